@@ -1,0 +1,9 @@
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace combitree::bindings;
+  module.doc() = "Private. The API is the combitree package.";
+  register_runtime(module);
+  register_table(module);
+  register_tree(module);
+}

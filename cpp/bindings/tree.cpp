@@ -1,0 +1,150 @@
+// A Tree crosses to Python as its state: a dict of arrays with one entry a node, and two lists for
+// the few nodes that have category sets or surrogates. _core.pyi describes it. Readers, pickles and
+// saved files all come in this way, so all are checked alike.
+#include "tree/tree.hpp"
+
+#include <memory>
+
+#include "bindings.hpp"
+#include "tree/router.hpp"
+
+namespace combitree::bindings {
+namespace {
+
+using Codes = std::vector<int32_t>;
+using SetsState = std::tuple<size_t, Codes, Codes>;
+using SurrogateState = std::tuple<size_t, int32_t, std::optional<double>, Codes, Codes, bool>;
+
+// Calls visit(name, member of the node) for each per-node array of the state.
+template <class Visit>
+void for_each_field(Visit visit) {
+  visit("left", [](auto& node) -> auto& { return node.left; });
+  visit("right", [](auto& node) -> auto& { return node.right; });
+  visit("feature", [](auto& node) -> auto& { return node.rule.feature; });
+  visit("threshold", [](auto& node) -> auto& { return node.rule.threshold; });
+  visit("fallback", [](auto& node) -> auto& { return node.fallback; });
+  visit("count", [](auto& node) -> auto& { return node.count; });
+  visit("label", [](auto& node) -> auto& { return node.label; });
+}
+
+template <class Field>
+using FieldType = std::decay_t<std::invoke_result_t<Field, Node&>>;
+// Integers cross as int64, so that one too large is refused and does not wrap.
+template <class Field>
+using WireType = std::conditional_t<std::is_same_v<FieldType<Field>, double>, double, int64_t>;
+
+Node& split_at(TreeParts& parts, size_t index) {
+  if (index >= parts.nodes.size() || parts.nodes[index].is_leaf())
+    throw py::value_error("tree node " + std::to_string(index) + " is out of range or not a split");
+  return parts.nodes[index];
+}
+
+int32_t add_sets(TreeParts& parts, const Codes& left, const Codes& right) {
+  parts.sets.push_back({left, right});
+  return static_cast<int32_t>(parts.sets.size()) - 1;
+}
+
+TreeParts parts_of(const py::dict& state) {
+  const auto entry = [&](const char* name) -> py::object {
+    if (!state.contains(name)) throw py::value_error(std::string("a tree needs '") + name + "'");
+    return state[name];
+  };
+  const Array<double> values(entry("values"));
+  if (values.ndim() != 2) throw py::value_error("a tree's 'values' must be (nodes, width)");
+  TreeParts parts;
+  parts.width = values.shape(1);
+  parts.values = to_vector(values);
+  for_each_field([&](const char* name, auto field) {
+    using Wire = WireType<decltype(field)>;
+    const Array<Wire> cells(entry(name));
+    if (cells.ndim() != 1 || cells.size() != values.shape(0))
+      throw py::value_error(std::string("a tree's '") + name + "' needs one entry for each node");
+    parts.nodes.resize(cells.size());
+    const Wire* cell = cells.data();
+    for (Node& node : parts.nodes) {
+      field(node) = static_cast<FieldType<decltype(field)>>(*cell);
+      if (std::is_integral_v<Wire> && static_cast<Wire>(field(node)) != *cell)
+        throw py::value_error(std::string("a tree's '") + name + "' has an entry out of range");
+      ++cell;
+    }
+  });
+  for (const auto& [index, left, right] : entry("sets").cast<std::vector<SetsState>>())
+    split_at(parts, index).rule.sets = add_sets(parts, left, right);
+  for (const auto& [index, feature, threshold, left, right, reversed] :
+       entry("surrogates").cast<std::vector<SurrogateState>>()) {
+    Node& node = split_at(parts, index);
+    if (node.surrogates < 0) {
+      node.surrogates = static_cast<int32_t>(parts.surrogates.size());
+      parts.surrogates.emplace_back();
+    }
+    const Rule rule{feature, threshold ? -1 : add_sets(parts, left, right), threshold.value_or(0)};
+    parts.surrogates[node.surrogates].push_back({rule, reversed});
+  }
+  return parts;
+}
+
+std::shared_ptr<Tree> from_state(const py::dict& state) {
+  try {
+    return std::make_shared<Tree>(parts_of(state));
+  } catch (const py::cast_error&) {
+    throw py::value_error("a tree's 'sets' or 'surrogates' has an entry of the wrong form");
+  }
+}
+
+py::dict state_of(const Tree& tree) {
+  py::dict state;
+  for_each_field([&](const char* name, auto field) {
+    using Wire = WireType<decltype(field)>;
+    Array<Wire> cells(static_cast<py::ssize_t>(tree.size()));
+    Wire* cell = cells.mutable_data();
+    for (const Node& node : tree.nodes()) *cell++ = static_cast<Wire>(field(node));
+    state[name] = cells;
+  });
+  state["values"] = Array<double>({tree.size(), tree.width()}, tree.value(0));
+
+  const TreeParts& parts = tree.parts();
+  std::vector<SetsState> sets;
+  std::vector<SurrogateState> surrogates;
+  for (size_t i = 0; i < tree.size(); ++i) {
+    const Node& node = tree.node(i);
+    if (node.is_leaf()) continue;
+    if (node.rule.sets >= 0)
+      sets.emplace_back(i, parts.sets[node.rule.sets].left, parts.sets[node.rule.sets].right);
+    if (node.surrogates < 0) continue;
+    for (const auto& [rule, reversed] : parts.surrogates[node.surrogates]) {
+      const CategorySets sides = rule.sets < 0 ? CategorySets{} : parts.sets[rule.sets];
+      const auto threshold = rule.sets < 0 ? std::optional(rule.threshold) : std::nullopt;
+      surrogates.emplace_back(i, rule.feature, threshold, sides.left, sides.right, reversed);
+    }
+  }
+  state["sets"] = sets;
+  state["surrogates"] = surrogates;
+  return state;
+}
+
+Array<int32_t> route_table(const Tree& tree, const HeldTable& table, int threads) {
+  Array<int32_t> nodes(static_cast<py::ssize_t>(table.rows));
+  int32_t* out = nodes.mutable_data();
+  without_gil(threads, [&](Workers& workers) { route(tree, table, workers, out); });
+  return nodes;
+}
+
+}  // namespace
+
+void register_tree(py::module_& module) {
+  py::class_<Tree, std::shared_ptr<Tree>>(module, "Tree")
+      .def(py::init(&from_state), "state"_a)
+      .def("state", &state_of)
+      .def("__reduce__",
+           [](const Tree& tree) {
+             return py::make_tuple(py::type::of<Tree>(), py::make_tuple(state_of(tree)));
+           })
+      .def("route", &route_table, "table"_a, "threads"_a)
+      .def_property_readonly("size", &Tree::size)
+      .def_property_readonly("width", &Tree::width)
+      .def_property_readonly("n_leaves", &Tree::n_leaves)
+      .def_property_readonly("features", &Tree::features)
+      .def_property_readonly("leaves", &Tree::leaves);
+}
+
+}  // namespace combitree::bindings

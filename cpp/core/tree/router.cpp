@@ -1,0 +1,156 @@
+#include "tree/router.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+
+#include "runtime/dispatch.hpp"
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
+
+namespace combitree {
+namespace {
+
+constexpr size_t kSweepLeaves = 64;  // The bits of a mask.
+constexpr size_t kSweepRows = 16;
+
+int lowest_bit(uint64_t mask) {
+#ifdef _MSC_VER
+  unsigned long index;
+  _BitScanForward64(&index, mask);
+  return static_cast<int>(index);
+#else
+  return __builtin_ctzll(mask);
+#endif
+}
+
+// Way::refuse if the rule cannot place the cell.
+Way side_of(const Tree& tree, const Rule& rule, double cell) {
+  if (std::isnan(cell)) return Way::refuse;
+  if (rule.sets < 0) return cell <= rule.threshold ? Way::left : Way::right;
+  const auto& [left, right] = tree.parts().sets[rule.sets];
+  if (std::binary_search(left.begin(), left.end(), cell)) return Way::left;
+  return std::binary_search(right.begin(), right.end(), cell) ? Way::right : Way::refuse;
+}
+
+template <bool kMissingLeft>
+COMBITREE_KERNEL void strike(const double* __restrict cells, size_t count, double threshold,
+                             uint64_t left_leaves, uint64_t* __restrict open) {
+  for (size_t i = 0; i < count; ++i) {
+    const bool right = kMissingLeft ? cells[i] > threshold : !(cells[i] <= threshold);
+    open[i] &= ~(right ? left_leaves : 0);
+  }
+}
+
+}  // namespace
+
+Router::Router(const Table& table, const std::vector<int32_t>& features)
+    : table_(&table), features_(features) {
+  const size_t block = std::min(kBlock, table.rows);
+  for (size_t slot = 0; slot < features.size(); ++slot) {
+    const auto feature = static_cast<size_t>(features[slot]);
+    if (feature >= table.columns.size())
+      throw std::invalid_argument("a tree splits on column " + std::to_string(feature) +
+                                  ", but X has " + std::to_string(table.columns.size()));
+    offset_.resize(std::max(offset_.size(), feature + 1));
+    offset_[feature] = slot * block;
+  }
+  cells_.resize(features.size() * block);
+}
+
+void Router::load(size_t begin, size_t end) {
+  count_ = end - begin;
+  for (const int32_t feature : features_)
+    table_->columns[feature].read(begin, count_, cells_.data() + offset_[feature]);
+}
+
+void Router::route(const Tree& tree, int32_t* nodes) const {
+  if (tree.is_plain() && tree.n_leaves() <= kSweepLeaves && count_ >= kSweepRows)
+    sweep(tree, nodes);
+  else
+    walk(tree, nodes);
+}
+
+Way Router::decide(const Tree& tree, const Node& node, size_t row) const {
+  const Way way = side_of(tree, node.rule, cells(node.rule.feature)[row]);
+  if (way != Way::refuse) return way;
+  if (node.surrogates >= 0) {
+    for (const auto& [rule, reversed] : tree.parts().surrogates[node.surrogates]) {
+      const Way other = side_of(tree, rule, cells(rule.feature)[row]);
+      if (other != Way::refuse) return (other == Way::left) != reversed ? Way::left : Way::right;
+    }
+  }
+  return node.fallback;
+}
+
+// Moves all rows one level at a time, so that their loads overlap and no branch depends on a side.
+void Router::walk(const Tree& tree, int32_t* nodes) const {
+  const Node* all = tree.nodes().data();
+  uint16_t moving[kBlock];
+  std::iota(moving, moving + count_, uint16_t{0});
+  std::fill_n(nodes, count_, 0);
+  for (size_t count = all->is_leaf() ? 0 : count_; count > 0;) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const uint16_t row = moving[i];
+      const Node& at = all[nodes[row]];
+      const double cell = cells(at.rule.feature)[row];
+      bool right = cell > at.rule.threshold;
+      if (at.rule.sets >= 0 || std::isnan(cell)) {
+        const Way way = decide(tree, at, row);
+        if (way > Way::right) continue;
+        right = way == Way::right;
+      }
+      nodes[row] = at.left + (at.right - at.left) * right;
+      moving[kept] = row;
+      kept += !all[nodes[row]].is_leaf();
+    }
+    count = kept;
+  }
+}
+
+// For small trees it is quicker to test every split on every row, in vector lanes. A row that goes
+// right strikes out the leaves on that split's left, and ends at the first leaf still open.
+void Router::sweep(const Tree& tree, int32_t* nodes) const {
+  uint64_t below[2 * kSweepLeaves], open[kBlock];
+  const int32_t* leaves = tree.leaves().data();
+  for (size_t i = 0; i < tree.n_leaves(); ++i) below[leaves[i]] = uint64_t{1} << i;
+  std::fill_n(open, count_, ~uint64_t{0});
+  for (size_t index = tree.size(); index-- > 0;) {
+    const Node& at = tree.node(index);
+    if (at.is_leaf()) continue;
+    const uint64_t left = below[at.left];
+    below[index] = left | below[at.right];
+    if (at.rule.sets >= 0) {
+      for (size_t row = 0; row < count_; ++row)
+        open[row] &= ~(decide(tree, at, row) == Way::right ? left : 0);
+    } else if (at.fallback == Way::left) {
+      dispatch<strike<true>>(cells(at.rule.feature), count_, at.rule.threshold, left, open);
+    } else {
+      dispatch<strike<false>>(cells(at.rule.feature), count_, at.rule.threshold, left, open);
+    }
+  }
+  for (size_t row = 0; row < count_; ++row) nodes[row] = leaves[lowest_bit(open[row])];
+}
+
+std::vector<int32_t> features_of(const std::vector<const Tree*>& trees) {
+  std::vector<int32_t> features;
+  for (const Tree* tree : trees)
+    features.insert(features.end(), tree->features().begin(), tree->features().end());
+  std::sort(features.begin(), features.end());
+  features.erase(std::unique(features.begin(), features.end()), features.end());
+  return features;
+}
+
+void route(const Tree& tree, const Table& table, Workers& workers, int32_t* nodes) {
+  for_each_block(table, tree.features(), workers,
+                 [&](const Router& router, size_t begin, size_t, size_t) {
+                   router.route(tree, nodes + begin);
+                 });
+}
+
+}  // namespace combitree

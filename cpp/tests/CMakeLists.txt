@@ -1,0 +1,13 @@
+# One program per folder of the core. Each runs on both vector paths.
+foreach(stage runtime data tree combination consensus)
+  file(GLOB sources CONFIGURE_DEPENDS ${stage}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${stage} main.cpp ${sources})
+  target_include_directories(test_${stage} PRIVATE .)
+  target_link_libraries(test_${stage} PRIVATE combitree_core)
+  add_test(NAME ${stage} COMMAND test_${stage})
+  add_test(NAME ${stage}_baseline COMMAND test_${stage})
+  set_tests_properties(${stage}_baseline PROPERTIES ENVIRONMENT COMBITREE_BASELINE=1)
+endforeach()

@@ -1,0 +1,24 @@
+"""Many models in, one readable tree out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from combitree.tree import Tree as Tree
+
+# Each name is imported on first use, because scikit-learn and matplotlib are slow to import.
+_HOMES = {
+    "Tree": "tree",
+}
+__all__ = [*_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'combitree' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"combitree.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,48 @@
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+# runtime
+
+def uses_avx2() -> bool: ...
+def require_memory(bytes: float, what: str) -> None: ...
+
+# table
+
+class Table:
+    def __init__(self, *args: Any) -> None:
+        """Table(matrix), or Table(rows, width, {index: cells or sparse (rows, values)})."""
+    @property
+    def rows(self) -> int: ...
+
+# tree
+
+class TreeState(TypedDict):
+    left: NDArray[np.int64]  # -1 at a leaf, else after the node itself
+    right: NDArray[np.int64]
+    feature: NDArray[np.int64]
+    threshold: NDArray[np.float64]  # x <= threshold goes left
+    fallback: NDArray[np.int64]  # combitree.splits.Way
+    count: NDArray[np.float64]
+    label: NDArray[np.int64]  # -1: the largest share
+    values: NDArray[np.float64]  # (nodes, width)
+    # (node, left codes, right codes), codes ascending
+    sets: list[tuple[int, list[int], list[int]]]
+    # (node, feature, threshold or None, left codes, right codes, reversed), in the order tried
+    surrogates: list[tuple[int, int, float | None, list[int], list[int], bool]]
+
+class Tree:
+    def __init__(self, state: TreeState) -> None: ...
+    def state(self) -> TreeState: ...
+    def route(self, table: Table, threads: int) -> NDArray[np.int32]: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def n_leaves(self) -> int: ...
+    @property
+    def features(self) -> list[int]: ...
+    @property
+    def leaves(self) -> list[int]: ...

@@ -1,0 +1,1 @@
+"""Users' tables, labels and weights, turned into what the core reads."""

@@ -1,0 +1,101 @@
+"""The one place that turns a user's table into the core's columns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from combitree import _core
+from combitree.data.cells import Categories, is_missing, label_text
+from combitree.data.sources import Cells, Source, source_of
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a tree's feature indices and category codes mean.
+
+    names: one per feature. If not `named`, they are x0, x1, ... and X is read by position.
+    categories: the sorted labels of each categorical feature; a label's code is its position.
+    """
+
+    names: tuple[str, ...]
+    categories: dict[int, tuple[str, ...]]
+    named: bool = True
+
+    @classmethod
+    def unnamed(cls, width: int, categories: dict[int, tuple[str, ...]] | None = None) -> "Schema":
+        return cls(tuple(f"x{index}" for index in range(width)), categories or {}, named=False)
+
+    def table(self, X: Any, features: Sequence[int]) -> _core.Table:
+        """Read `features` from X: by name where both sides have names, and else by position."""
+        source = source_of(X)
+        places = self._places(source, features)
+        if source.floats is not None and not self.categories:
+            return _core.Table(source.floats)
+        columns = {f: self._cells(source, f, at) for f, at in zip(features, places, strict=True)}
+        return _core.Table(source.rows, len(self.names), columns)
+
+    def _places(self, source: Source, features: Sequence[int]) -> Sequence[int]:
+        if not self.named or source.names is None:
+            if source.width != len(self.names):
+                raise ValueError(
+                    f"X has {source.width} features, but the model is expecting "
+                    f"{len(self.names)} features as input"
+                    + (f": {_some(self.names)}" if self.named else "")
+                )
+            return features
+        place = {name: index for index, name in enumerate(source.names)}
+        if absent := [self.names[f] for f in features if self.names[f] not in place]:
+            raise ValueError(
+                f"X lacks the column{'s' * (len(absent) > 1)} {_some(absent)}, which the model "
+                f"splits on; it has {_some(source.names)}"
+            )
+        return [place[self.names[f]] for f in features]
+
+    def _cells(self, source: Source, feature: int, place: int) -> Any:
+        if feature in self.categories:
+            return source.categories(place).coded_as(self._codes[feature])
+        cells = source.column(place)
+        if not isinstance(cells, Categories):
+            return cells
+        for label in cells.labels:
+            if isinstance(label, str | bytes):
+                raise ValueError(
+                    f"{source.title(place)} holds text, such as {label!r}, but the model "
+                    "expects numbers there; convert the column to numbers"
+                )
+        numbers = [np.nan if is_missing(label) else float(label) for label in cells.labels]
+        return np.array([*numbers, np.nan]).take(cells.codes)
+
+    @cached_property
+    def _codes(self) -> dict[int, dict[str, int]]:
+        return {
+            feature: {label: code for code, label in enumerate(labels)}
+            for feature, labels in self.categories.items()
+        }
+
+
+def learn_schema(X: Any, features: Iterable[int] | None = None) -> tuple[Schema, _core.Table]:
+    """Find X's names and categories, and read `features` of it (by default all)."""
+    source = source_of(X)
+    categories: dict[int, tuple[str, ...]] = {}
+    if source.floats is not None and features is None:
+        table = _core.Table(source.floats)
+    else:
+        columns: dict[int, Cells] = {}
+        for index in range(source.width) if features is None else features:
+            cells = columns[index] = source.column(index)
+            if isinstance(cells, Categories):
+                labels = sorted({label_text(v) for v in cells.labels if not is_missing(v)})
+                columns[index] = cells.coded_as({v: code for code, v in enumerate(labels)})
+                categories[index] = tuple(labels)
+        table = _core.Table(source.rows, source.width, columns)
+    if source.names is None:
+        return Schema.unnamed(source.width, categories), table
+    return Schema(tuple(source.names), categories), table
+
+
+def _some(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(map(repr, names[:most])) + (", ..." if len(names) > most else "")

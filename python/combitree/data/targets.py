@@ -1,0 +1,59 @@
+"""Labels and sample weights."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combitree.data.cells import factorize, is_missing
+
+
+def as_vector(values: Any, name: str, rows: int | None = None) -> NDArray[Any]:
+    array = np.asarray(values)
+    if array.dtype.kind in "US" and isinstance(values, list | tuple):
+        array = np.asarray(values, dtype=object)  # Or a NaN among strings would become "nan".
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(f"{name} should be a 1d array, one entry a row; got shape {array.shape}")
+    if rows is not None and len(array) != rows:
+        raise ValueError(f"{name} has {len(array)} entries, but X has {rows} rows")
+    return array
+
+
+def encode_labels(y: Any, rows: int | None = None) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """Return the sorted classes, and each row's position among them."""
+    labels = as_vector(y, "y", rows)
+    if labels.dtype.kind in "iu" and len(labels) and 0 <= labels.min() <= labels.max() < 2**16:
+        small = labels.astype(np.intp, copy=False)
+        present = np.bincount(small) > 0  # Ten times quicker than sorting.
+        codes = (np.cumsum(present, dtype=np.int32) - 1).take(small)
+        return np.flatnonzero(present).astype(labels.dtype), codes
+    if labels.dtype.kind == "O":
+        cells = factorize(labels, "y")
+        labels, spread = np.fromiter(cells.labels, object), cells.codes
+        missing = any(map(is_missing, cells.labels))
+    else:
+        spread, missing = None, bool((labels != labels).any())
+    if missing:
+        raise ValueError("y contains NaN or missing labels; drop those rows")
+    try:
+        classes, codes = np.unique(labels, return_inverse=True)
+    except TypeError:
+        kinds = sorted({type(label).__name__ for label in labels})
+        raise ValueError(f"y mixes labels of types {', '.join(kinds)}; use one type") from None
+    codes = codes.astype(np.int32)
+    return classes, codes if spread is None else codes.take(spread)
+
+
+def check_weights(weights: Any, name: str, rows: int) -> NDArray[np.float64]:
+    try:
+        array = np.asarray(weights, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers") from None
+    array = np.full(rows, array) if array.ndim == 0 else as_vector(array, name, rows)
+    if not (np.isfinite(array) & (array >= 0)).all():
+        raise ValueError(f"{name} must be finite and not negative")
+    if not array.any():
+        raise ValueError(f"{name} is all zero; at least one weight must be positive")
+    return array

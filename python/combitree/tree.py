@@ -1,0 +1,105 @@
+"""A decision tree that predicts: an imported one, or a consensus."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from combitree import _core
+from combitree.data.options import thread_count
+from combitree.data.schema import Schema
+from combitree.splits import Splits, Way
+
+_MOST_INDENT = 40  # Deeper levels are numbered, so that a printout grows only with its nodes.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """An immutable classification or regression tree. Get one from `read_trees`.
+
+    structure: the nodes, whose values are class shares or one regression value.
+    schema: the names of its features and categories.
+    classes: the labels, in the order of `predict_proba`'s columns; None for regression.
+    preprocess: what X goes through first, such as a Pipeline's earlier steps.
+    """
+
+    structure: _core.Tree
+    schema: Schema
+    classes: NDArray[Any] | None = None
+    preprocess: Callable[[Any], Any] | None = None
+
+    @property
+    def n_leaves(self) -> int:
+        return self.structure.n_leaves
+
+    def apply(self, X: Any) -> NDArray[np.int32]:
+        """The node where each row ends, shape (rows,)."""
+        rows = X if self.preprocess is None else self.preprocess(X)
+        table = self.schema.table(rows, self.structure.features)
+        nodes = self.structure.route(table, thread_count(None))
+        if self._refuses.any() and (refused := self._refuses.take(nodes)).any():
+            row = int(refused.argmax())
+            raise ValueError(
+                f"row {row} of X has a missing value or an unknown category in column "
+                f"{self._splits.name(nodes[row])!r}, and the tree's source does not say where "
+                "such a row goes; fill it in or drop the row"
+            )
+        return nodes
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's label or regression value, shape (rows,)."""
+        return self._answers.take(self.apply(X))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Class shares, shape (rows, classes)."""
+        if self.classes is None:
+            raise ValueError("a regression tree has no class probabilities; use predict")
+        return self._splits.state["values"].take(self.apply(X), axis=0)
+
+    def export_text(self, note: Callable[[int], str] | None = None) -> str:
+        """One line a branch. `note(node)` gives text to print beside each split."""
+        splits, lines = self._splits, []
+        for node, depth, parent, side in splits.walk():
+            indent = "|   " * min(depth - 1, _MOST_INDENT) + f"[{depth}] " * (depth > _MOST_INDENT)
+            line = "all rows" if parent < 0 else indent + splits.condition(parent, side)
+            if splits.is_leaf(node):
+                line += f": {self._describe(node)}"
+            if note and parent >= 0 and side == Way.LEFT:
+                line += f"  {note(parent)}"
+            if parent >= 0 or splits.is_leaf(node):
+                lines.append(line)
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        kind = "regression" if self.classes is None else f"{len(self.classes)} classes"
+        return f"<Tree: {self.n_leaves} leaves, {kind}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, (self.structure, self.schema, self.classes, self.preprocess)
+
+    def _describe(self, node: int) -> str:
+        values, rows = self._splits.state["values"][node], self._splits.state["count"][node]
+        if self.classes is None:
+            return f"{values[0]:.6g} ({rows:.6g} rows)"
+        likeliest = np.argsort(-values, kind="stable")[:3]
+        shares = ", ".join(f"{self.classes[c]} {values[c]:.0%}" for c in likeliest if values[c])
+        return f"{self._answers[node]} ({shares}; {rows:.6g} rows)"
+
+    @cached_property
+    def _splits(self) -> Splits:
+        return Splits(self.structure, self.schema)
+
+    @cached_property
+    def _refuses(self) -> NDArray[np.bool_]:
+        state = self._splits.state
+        return np.asarray((state["left"] >= 0) & (state["fallback"] == Way.REFUSE))
+
+    @cached_property
+    def _answers(self) -> NDArray[Any]:
+        values, label = self._splits.state["values"], self._splits.state["label"]
+        if self.classes is None:
+            return values[:, 0]
+        return self.classes[np.where(label < 0, values.argmax(axis=1), label)]
