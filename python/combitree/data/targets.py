@@ -38,11 +38,11 @@ def encode_labels(y: Any, rows: int | None = None) -> tuple[NDArray[Any], NDArra
     if missing:
         raise ValueError("y contains NaN or missing labels; drop those rows")
     try:
-        classes, codes = np.unique(labels, return_inverse=True)
+        classes, places = np.unique(labels, return_inverse=True)
     except TypeError:
         kinds = sorted({type(label).__name__ for label in labels})
         raise ValueError(f"y mixes labels of types {', '.join(kinds)}; use one type") from None
-    codes = codes.astype(np.int32)
+    codes = places.astype(np.int32)
     return classes, codes if spread is None else codes.take(spread)
 
 
