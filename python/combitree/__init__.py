@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from combitree.readers import read_trees as read_trees
     from combitree.tree import Tree as Tree
 
 # Each name is imported on first use, because scikit-learn and matplotlib are slow to import.
 _HOMES = {
     "Tree": "tree",
+    "read_trees": "readers",
 }
 __all__ = [*_HOMES]
 

@@ -31,6 +31,10 @@ class Tree:
     classes: NDArray[Any] | None = None
     preprocess: Callable[[Any], Any] | None = None
 
+    def __post_init__(self) -> None:
+        if self.classes is not None:
+            self.classes.setflags(write=False)  # In place: a source's trees share one array.
+
     @property
     def n_leaves(self) -> int:
         return self.structure.n_leaves

@@ -1,0 +1,118 @@
+"""scikit-learn's trees, forests and Bagging."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import ensemble
+from sklearn.base import is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from combitree import _core
+from combitree.readers.naming import spread_columns
+from combitree.readers.refusals import BOOSTED
+from combitree.readers.thresholds import through_float32
+from combitree.readers.wrappers import schema_of, unwrap
+from combitree.splits import Way
+from combitree.tree import Tree
+
+_TREES = (DecisionTreeClassifier, DecisionTreeRegressor)
+_BAGGING = (ensemble.BaggingClassifier, ensemble.BaggingRegressor)
+_FORESTS = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+)
+_BATCH_NODES = 8192  # Enough to spread NumPy's cost a call, and few enough to stay in cache.
+
+
+def read_estimator(source: Any, feature_names: tuple[str, ...] | None) -> list[Tree]:
+    model, steps = unwrap(source)
+    members = _members(model)
+    schema = schema_of(model, steps, feature_names)
+    classes = np.array(model.classes_) if is_classifier(model) else None
+    columns = model.estimators_features_ if isinstance(model, _BAGGING) else None
+    trees = []
+    for index, state in enumerate(_states(members)):
+        if columns is not None:
+            state["feature"] = np.append(columns[index], -1)[state["feature"]]
+            if classes is not None:  # A member knows the classes it drew, by their positions.
+                drawn = members[index].classes_.astype(np.intp)
+                state["values"] = spread_columns(state["values"], drawn, len(classes))
+        trees.append(Tree(_core.Tree(state), schema, classes, steps))
+    return trees
+
+
+def _members(model: Any) -> Sequence[Any]:
+    kind = type(model).__name__
+    if not isinstance(model, _TREES + _FORESTS + _BAGGING):
+        library = type(model).__module__.partition(".")[0]
+        if "Boost" in kind or library in ("xgboost", "lightgbm", "catboost"):
+            raise ValueError(f"source is a {kind}, which is boosted. {BOOSTED}")
+        raise TypeError(
+            "source must be a fitted scikit-learn decision tree, random forest, extra trees or "
+            f"Bagging of trees, or the path of a PMML file or of rpart's printout; got {kind}"
+        )
+    if not hasattr(model, "tree_" if isinstance(model, _TREES) else "estimators_"):
+        raise NotFittedError(f"source is a {kind} that is not fitted; call its fit first")
+    members = [model] if isinstance(model, _TREES) else model.estimators_
+    if not members:
+        raise NotFittedError(f"source is a {kind} with no trees; call its fit first")
+    first = members[0]
+    if not isinstance(first, _TREES):
+        raise TypeError(
+            f"source is a {kind} of {type(first).__name__}; its estimator must be a decision tree"
+        )
+    if first.n_outputs_ != 1:
+        raise ValueError(
+            f"source is a {kind} with {first.n_outputs_} outputs, but a Tree predicts one; fit a "
+            "model to each column of y"
+        )
+    if np.any(getattr(first, "is_categorical_", None)):
+        raise ValueError(
+            f"source is a {kind} with categorical_features, whose splits scikit-learn does not "
+            "publish; encode those columns in a Pipeline instead"
+        )
+    return members
+
+
+def _states(members: Sequence[Any]) -> Iterator["_core.TreeState"]:
+    batch, nodes = [], 0
+    for member in members:
+        batch.append(member.tree_)
+        nodes += member.tree_.node_count
+        if nodes >= _BATCH_NODES:
+            yield from _batch_states(batch)
+            batch, nodes = [], 0
+    if batch:
+        yield from _batch_states(batch)
+
+
+def _batch_states(batch: list[Any]) -> Iterator["_core.TreeState"]:
+    def joined(field: str) -> NDArray[Any]:
+        return np.concatenate([getattr(tree, field) for tree in batch])
+
+    left, right = joined("children_left"), joined("children_right")
+    count, splits = joined("weighted_n_node_samples"), np.flatnonzero(left >= 0)
+    feature, label = np.maximum(joined("feature"), -1), np.full(len(left), -1)
+    threshold, fallback = np.zeros(len(left)), np.full(len(left), Way.REFUSE.value)
+    threshold[splits] = through_float32(joined("threshold")[splits])
+    fallback[splits] = np.where(joined("missing_go_to_left")[splits], Way.LEFT, Way.RIGHT)
+    end = 0
+    for tree in batch:
+        own = slice(end, end := end + tree.node_count)
+        yield {
+            "left": left[own],
+            "right": right[own],
+            "feature": feature[own],
+            "threshold": threshold[own],
+            "fallback": fallback[own],
+            "count": count[own],
+            "label": label[own],
+            "values": tree.value[:, 0],
+            "sets": [],
+            "surrogates": [],
+        }

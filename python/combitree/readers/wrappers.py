@@ -1,0 +1,67 @@
+"""The searches and pipelines that a scikit-learn model may sit in."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from combitree.data.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """A Pipeline's earlier steps, as a function of X."""
+
+    transformers: tuple[Any, ...]
+
+    def __call__(self, X: Any) -> Any:
+        for transformer in self.transformers:
+            X = transformer.transform(X)
+        return X
+
+    def names_out(self, names: Any) -> Any:
+        """The names of the columns that come out, or None if a step does not tell."""
+        for transformer in self.transformers:
+            try:
+                names = transformer.get_feature_names_out(names)
+            except AttributeError:
+                return None
+        return names
+
+
+def unwrap(model: Any) -> tuple[Any, Steps | None]:
+    """The estimator that finally predicts, and what X goes through on the way to it."""
+    transformers: list[Any] = []
+    while True:
+        if isinstance(model, FrozenEstimator):
+            model = model.estimator
+        elif isinstance(model, Pipeline) and model.steps:
+            *earlier, model = (step for _, step in model.steps)
+            transformers += filter(_acts_in_predict, earlier)
+        elif hasattr(model, "best_estimator_"):
+            model = model.best_estimator_
+        elif hasattr(model, "refit") and hasattr(model, "estimator"):
+            raise ValueError(
+                f"source is a {type(model).__name__} with no best_estimator_; fit it first, with "
+                "refit=True"
+            )
+        else:
+            # A copy, because fitting a Pipeline again changes its steps in place.
+            return model, Steps(deepcopy(tuple(transformers))) if transformers else None
+
+
+def schema_of(model: Any, steps: Steps | None, feature_names: tuple[str, ...] | None) -> Schema:
+    """The columns that `model` itself is given. `feature_names` are those that enter `steps`."""
+    names = getattr(model, "feature_names_in_", None)
+    if names is None and steps is not None:
+        names = steps.names_out(feature_names)
+    if names is None or not len(names) == len(set(names)) == model.n_features_in_:
+        return Schema.unnamed(model.n_features_in_)
+    return Schema(tuple(map(str, names)), {})
+
+
+def _acts_in_predict(step: Any) -> bool:
+    """imbalanced-learn's samplers act only in fit."""
+    return not (step is None or isinstance(step, str) or hasattr(step, "fit_resample"))
