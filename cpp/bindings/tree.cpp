@@ -1,4 +1,4 @@
-// A Tree crosses to Python as its state: a dict of arrays with one entry a node, and two lists for
+// A Tree crosses to Python as its state: a dict of arrays with one entry a node, and lists for
 // the few nodes that have category sets or surrogates. _core.pyi describes it. Readers, pickles and
 // saved files all come in this way, so all are checked alike.
 #include "tree/tree.hpp"
@@ -14,6 +14,7 @@ namespace {
 using Codes = std::vector<int32_t>;
 using SetsState = std::tuple<size_t, Codes, Codes>;
 using SurrogateState = std::tuple<size_t, int32_t, std::optional<double>, Codes, Codes, bool>;
+using UnlistedState = std::tuple<size_t, size_t, Codes, Codes, std::optional<int8_t>>;
 
 // Calls visit(name, member of the node) for each per-node array of the state.
 template <class Visit>
@@ -42,6 +43,17 @@ Node& split_at(TreeParts& parts, size_t index) {
 int32_t add_sets(TreeParts& parts, const Codes& left, const Codes& right) {
   parts.sets.push_back({left, right});
   return static_cast<int32_t>(parts.sets.size()) - 1;
+}
+
+// Rank 0 is the split's own rule, and its surrogates follow.
+CategorySets& sets_at(TreeParts& parts, size_t index, size_t rank) {
+  const Node& node = split_at(parts, index);
+  int32_t sets = rank == 0 ? node.rule.sets : -1;
+  if (rank > 0 && node.surrogates >= 0 && rank <= parts.surrogates[node.surrogates].size())
+    sets = parts.surrogates[node.surrogates][rank - 1].rule.sets;
+  if (sets < 0)
+    throw py::value_error("tree node " + std::to_string(index) + " has 'unlisted' but no 'sets'");
+  return parts.sets[sets];
 }
 
 TreeParts parts_of(const py::dict& state) {
@@ -80,6 +92,11 @@ TreeParts parts_of(const py::dict& state) {
     const Rule rule{feature, threshold ? -1 : add_sets(parts, left, right), threshold.value_or(0)};
     parts.surrogates[node.surrogates].push_back({rule, reversed});
   }
+  if (!state.contains("unlisted")) return parts;
+  for (const auto& [index, rank, stay, refuse, rest] :
+       entry("unlisted").cast<std::vector<UnlistedState>>())
+    sets_at(parts, index, rank).unlisted = {
+        stay, refuse, rest ? std::optional(static_cast<Way>(*rest)) : std::nullopt};
   return parts;
 }
 
@@ -87,7 +104,8 @@ std::shared_ptr<Tree> from_state(const py::dict& state) {
   try {
     return std::make_shared<Tree>(parts_of(state));
   } catch (const py::cast_error&) {
-    throw py::value_error("a tree's 'sets' or 'surrogates' has an entry of the wrong form");
+    throw py::value_error(
+        "a tree's 'sets', 'surrogates' or 'unlisted' has an entry of the wrong form");
   }
 }
 
@@ -105,9 +123,19 @@ py::dict state_of(const Tree& tree) {
   const TreeParts& parts = tree.parts();
   std::vector<SetsState> sets;
   std::vector<SurrogateState> surrogates;
+  std::vector<UnlistedState> unlisted;
   for (size_t i = 0; i < tree.size(); ++i) {
     const Node& node = tree.node(i);
     if (node.is_leaf()) continue;
+    auto add_unlisted = [&, rank = size_t{0}](const Rule& rule) mutable {
+      if (rule.sets >= 0 && !parts.sets[rule.sets].unlisted.empty()) {
+        const auto& [stay, refuse, rest] = parts.sets[rule.sets].unlisted;
+        unlisted.emplace_back(i, rank, stay, refuse,
+                              rest ? std::optional(static_cast<int8_t>(*rest)) : std::nullopt);
+      }
+      ++rank;
+    };
+    add_unlisted(node.rule);
     if (node.rule.sets >= 0)
       sets.emplace_back(i, parts.sets[node.rule.sets].left, parts.sets[node.rule.sets].right);
     if (node.surrogates < 0) continue;
@@ -115,17 +143,20 @@ py::dict state_of(const Tree& tree) {
       const CategorySets sides = rule.sets < 0 ? CategorySets{} : parts.sets[rule.sets];
       const auto threshold = rule.sets < 0 ? std::optional(rule.threshold) : std::nullopt;
       surrogates.emplace_back(i, rule.feature, threshold, sides.left, sides.right, reversed);
+      add_unlisted(rule);
     }
   }
   state["sets"] = sets;
   state["surrogates"] = surrogates;
+  if (!unlisted.empty()) state["unlisted"] = unlisted;
   return state;
 }
 
-Array<int32_t> route_table(const Tree& tree, const HeldTable& table, int threads) {
+Array<int32_t> route_table(const Tree& tree, const HeldTable& table, int threads,
+                           bool mark_refused) {
   Array<int32_t> nodes(static_cast<py::ssize_t>(table.rows));
   int32_t* out = nodes.mutable_data();
-  without_gil(threads, [&](Workers& workers) { route(tree, table, workers, out); });
+  without_gil(threads, [&](Workers& workers) { route(tree, table, workers, out, mark_refused); });
   return nodes;
 }
 
@@ -139,7 +170,7 @@ void register_tree(py::module_& module) {
            [](const Tree& tree) {
              return py::make_tuple(py::type::of<Tree>(), py::make_tuple(state_of(tree)));
            })
-      .def("route", &route_table, "table"_a, "threads"_a)
+      .def("route", &route_table, "table"_a, "threads"_a, "mark_refused"_a = false)
       .def_property_readonly("size", &Tree::size)
       .def_property_readonly("width", &Tree::width)
       .def_property_readonly("n_leaves", &Tree::n_leaves)

@@ -1,4 +1,4 @@
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,11 +31,15 @@ class TreeState(TypedDict):
     sets: list[tuple[int, list[int], list[int]]]
     # (node, feature, threshold or None, left codes, right codes, reversed), in the order tried
     surrogates: list[tuple[int, int, float | None, list[int], list[int], bool]]
+    # Only in trees that place categories on neither side: (node, 0 for its rule or k for its k-th
+    # surrogate, codes that stay, codes refused, the Way of the rest or None if as for missing)
+    unlisted: NotRequired[list[tuple[int, int, list[int], list[int], int | None]]]
 
 class Tree:
     def __init__(self, state: TreeState) -> None: ...
     def state(self) -> TreeState: ...
-    def route(self, table: Table, threads: int) -> NDArray[np.int32]: ...
+    def route(self, table: Table, threads: int, mark_refused: bool = False) -> NDArray[np.int32]:
+        """Each row's last node. With `mark_refused`, it is ~node if that split refuses the row."""
     @property
     def size(self) -> int: ...
     @property

@@ -43,12 +43,12 @@ class Tree:
         """The node where each row ends, shape (rows,)."""
         rows = X if self.preprocess is None else self.preprocess(X)
         table = self.schema.table(rows, self.structure.features)
-        nodes = self.structure.route(table, thread_count(None))
-        if self._refuses.any() and (refused := self._refuses.take(nodes)).any():
-            row = int(refused.argmax())
+        nodes = self.structure.route(table, thread_count(None), mark_refused=True)
+        if nodes.min(initial=0) < 0:
+            row = int((nodes < 0).argmax())
             raise ValueError(
                 f"row {row} of X has a missing value or an unknown category in column "
-                f"{self._splits.name(nodes[row])!r}, and the tree's source does not say where "
+                f"{self._splits.name(~nodes[row])!r}, and the tree's source does not say where "
                 "such a row goes; fill it in or drop the row"
             )
         return nodes
@@ -95,11 +95,6 @@ class Tree:
     @cached_property
     def _splits(self) -> Splits:
         return Splits(self.structure, self.schema)
-
-    @cached_property
-    def _refuses(self) -> NDArray[np.bool_]:
-        state = self._splits.state
-        return np.asarray((state["left"] >= 0) & (state["fallback"] == Way.REFUSE))
 
     @cached_property
     def _answers(self) -> NDArray[Any]:

@@ -28,13 +28,18 @@ int lowest_bit(uint64_t mask) {
 #endif
 }
 
-// Way::refuse if the rule cannot place the cell.
-Way side_of(const Tree& tree, const Rule& rule, double cell) {
-  if (std::isnan(cell)) return Way::refuse;
+// Nothing if the rule cannot place the cell.
+std::optional<Way> side_of(const Tree& tree, const Rule& rule, double cell) {
+  if (std::isnan(cell)) return std::nullopt;
   if (rule.sets < 0) return cell <= rule.threshold ? Way::left : Way::right;
-  const auto& [left, right] = tree.parts().sets[rule.sets];
-  if (std::binary_search(left.begin(), left.end(), cell)) return Way::left;
-  return std::binary_search(right.begin(), right.end(), cell) ? Way::right : Way::refuse;
+  const auto among = [cell](const std::vector<int32_t>& codes) {
+    return std::binary_search(codes.begin(), codes.end(), cell);
+  };
+  const auto& [left, right, unlisted] = tree.parts().sets[rule.sets];
+  if (among(left)) return Way::left;
+  if (among(right)) return Way::right;
+  if (among(unlisted.stay)) return Way::stay;
+  return among(unlisted.refuse) ? Way::refuse : unlisted.rest;
 }
 
 template <bool kMissingLeft>
@@ -75,13 +80,21 @@ void Router::route(const Tree& tree, int32_t* nodes) const {
     walk(tree, nodes);
 }
 
+void Router::mark_refused(const Tree& tree, int32_t* nodes) const {
+  if (tree.is_plain()) return;
+  for (size_t row = 0; row < count_; ++row) {
+    const Node& at = tree.node(nodes[row]);
+    if (!at.is_leaf() && decide(tree, at, row) == Way::refuse) nodes[row] = ~nodes[row];
+  }
+}
+
 Way Router::decide(const Tree& tree, const Node& node, size_t row) const {
-  const Way way = side_of(tree, node.rule, cells(node.rule.feature)[row]);
-  if (way != Way::refuse) return way;
+  if (const auto way = side_of(tree, node.rule, cells(node.rule.feature)[row])) return *way;
   if (node.surrogates >= 0) {
     for (const auto& [rule, reversed] : tree.parts().surrogates[node.surrogates]) {
-      const Way other = side_of(tree, rule, cells(rule.feature)[row]);
-      if (other != Way::refuse) return (other == Way::left) != reversed ? Way::left : Way::right;
+      const auto way = side_of(tree, rule, cells(rule.feature)[row]);
+      if (way > Way::right) return *way;
+      if (way) return (way == Way::left) != reversed ? Way::left : Way::right;
     }
   }
   return node.fallback;
@@ -146,10 +159,12 @@ std::vector<int32_t> features_of(const std::vector<const Tree*>& trees) {
   return features;
 }
 
-void route(const Tree& tree, const Table& table, Workers& workers, int32_t* nodes) {
+void route(const Tree& tree, const Table& table, Workers& workers, int32_t* nodes,
+           bool mark_refused) {
   for_each_block(table, tree.features(), workers,
                  [&](const Router& router, size_t begin, size_t, size_t) {
                    router.route(tree, nodes + begin);
+                   if (mark_refused) router.mark_refused(tree, nodes + begin);
                  });
 }
 

@@ -24,6 +24,9 @@ class Router {
   // Writes the node where each loaded row ends: a leaf, or a split that cannot place it.
   void route(const Tree& tree, int32_t* nodes) const;
 
+  // After `route`, turns the node of each row that a split refuses into ~node, which is negative.
+  void mark_refused(const Tree& tree, int32_t* nodes) const;
+
  private:
   const double* cells(int32_t feature) const { return cells_.data() + offset_[feature]; }
   Way decide(const Tree& tree, const Node& node, size_t row) const;
@@ -57,6 +60,7 @@ void for_each_block(const Table& table, const std::vector<int32_t>& features, Wo
 std::vector<int32_t> features_of(const std::vector<const Tree*>& trees);
 
 // Writes the node where each row of the table ends.
-void route(const Tree& tree, const Table& table, Workers& workers, int32_t* nodes);
+void route(const Tree& tree, const Table& table, Workers& workers, int32_t* nodes,
+           bool mark_refused = false);
 
 }  // namespace combitree

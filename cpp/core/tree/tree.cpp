@@ -19,6 +19,8 @@ bool none_or_below(int32_t index, size_t size) {
   return index == -1 || (index >= 0 && static_cast<size_t>(index) < size);
 }
 
+bool is_way(Way way) { return way >= Way::left && way <= Way::refuse; }
+
 bool ascending_codes(const std::vector<int32_t>& codes) {
   return (codes.empty() || codes[0] >= 0) &&
          std::adjacent_find(codes.begin(), codes.end(), std::greater_equal<>()) == codes.end();
@@ -47,7 +49,7 @@ Tree::Tree(TreeParts parts) : parts_(std::move(parts)) {
       require(!reached[child], child, "has two parents");
       reached[child] = true;
     }
-    require(at.fallback >= Way::left && at.fallback <= Way::refuse, i, "has an unknown fallback");
+    require(is_way(at.fallback), i, "has an unknown fallback");
     require(none_or_below(at.surrogates, parts_.surrogates.size()), i, "has unknown surrogates");
     check_rule(at.rule, i);
     if (at.surrogates >= 0)
@@ -75,9 +77,11 @@ void Tree::check_rule(const Rule& rule, size_t node) {
   require(none_or_below(rule.sets, parts_.sets.size()), node, "has unknown category sets");
   features_.push_back(rule.feature);
   if (rule.sets < 0) return require(!std::isnan(rule.threshold), node, "has a NaN threshold");
-  const auto& [left, right] = parts_.sets[rule.sets];
-  require(ascending_codes(left) && ascending_codes(right), node,
-          "has category codes that are negative or out of order");
+  const auto& [left, right, unlisted] = parts_.sets[rule.sets];
+  for (const auto* codes : {&left, &right, &unlisted.stay, &unlisted.refuse})
+    require(ascending_codes(*codes), node, "has category codes that are negative or out of order");
+  require(is_way(unlisted.rest.value_or(Way::left)), node, "has an unknown way for categories");
+  plain_ = plain_ && unlisted.empty();
   for (const int32_t code : left)
     require(!std::binary_search(right.begin(), right.end(), code), node,
             "has a category on both sides");

@@ -2,6 +2,7 @@
 //
 // rule       sends a cell left or right: by x <= threshold, or by the side that lists its category.
 //            It cannot place a missing value, nor a category on neither side.
+// unlisted   where a rule does place categories on neither side, as those of PMML files may.
 // surrogate  a further rule, tried when the ones before it cannot place the row.
 // fallback   what happens to a row that no rule of the split places.
 // value      `width` numbers a node: class shares, a regression value, or blend coefficients.
@@ -9,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace combitree {
@@ -16,8 +18,16 @@ namespace combitree {
 // `stay` ends at this node and uses its value. `refuse` also ends here, and prediction then raises.
 enum class Way : int8_t { left, right, stay, refuse };
 
+struct Unlisted {
+  std::vector<int32_t> stay, refuse;  // Ascending codes.
+  std::optional<Way> rest;            // For every other category. It turns when the sides swap.
+
+  bool empty() const { return stay.empty() && refuse.empty() && !rest; }
+};
+
 struct CategorySets {
   std::vector<int32_t> left, right;  // Ascending codes.
+  Unlisted unlisted = {};
 };
 
 struct Rule {
