@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from combitree import _core
 from combitree.data.options import thread_count
 from combitree.data.schema import Schema
+from combitree.data.sources import source_of
 from combitree.splits import Splits, Way
 
 _MOST_INDENT = 40  # Deeper levels are numbered, so that a printout grows only with its nodes.
@@ -24,12 +25,14 @@ class Tree:
     schema: the names of its features and categories.
     classes: the labels, in the order of `predict_proba`'s columns; None for regression.
     preprocess: what X goes through first, such as a Pipeline's earlier steps.
+    needs_names: X must name its columns, because the source does not give their order.
     """
 
     structure: _core.Tree
     schema: Schema
     classes: NDArray[Any] | None = None
     preprocess: Callable[[Any], Any] | None = None
+    needs_names: bool = False
 
     def __post_init__(self) -> None:
         if self.classes is not None:
@@ -41,7 +44,12 @@ class Tree:
 
     def apply(self, X: Any) -> NDArray[np.int32]:
         """The node where each row ends, shape (rows,)."""
-        rows = X if self.preprocess is None else self.preprocess(X)
+        rows = source_of(X if self.preprocess is None else self.preprocess(X))
+        if self.needs_names and rows.names is None:
+            raise ValueError(
+                "X has no column names, and a tree from a file picks its columns by name; pass a "
+                "data frame, or give read_trees the names of X's columns as feature_names"
+            )
         table = self.schema.table(rows, self.structure.features)
         nodes = self.structure.route(table, thread_count(None), mark_refused=True)
         if nodes.min(initial=0) < 0:
@@ -82,7 +90,7 @@ class Tree:
         return f"<Tree: {self.n_leaves} leaves, {kind}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, (self.structure, self.schema, self.classes, self.preprocess)
+        return Tree, (self.structure, self.schema, self.classes, self.preprocess, self.needs_names)
 
     def _describe(self, node: int) -> str:
         values, rows = self._splits.state["values"][node], self._splits.state["count"][node]

@@ -1,5 +1,6 @@
 """Other programs' trees, read so that each predicts exactly what its maker predicts."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -30,6 +31,10 @@ def read_trees(
     names = None if feature_names is None else as_names(feature_names)
     if isinstance(source, Tree):
         trees = [source]
+    elif isinstance(source, str | os.PathLike):
+        from combitree.readers.files import read_file
+
+        trees = read_file(source, labels)
     else:
         from combitree.readers.estimators import read_estimator  # Imports scikit-learn.
 

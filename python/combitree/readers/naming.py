@@ -69,7 +69,7 @@ def with_features(trees: list[Tree], names: tuple[str, ...]) -> list[Tree]:
         state = tree.structure.state()
         state["feature"] = places[state["feature"]]
         state["surrogates"] = [(s[0], int(places[s[1]]), *s[2:]) for s in state["surrogates"]]
-        return replace(tree, structure=_core.Tree(state), schema=schema)
+        return replace(tree, structure=_core.Tree(state), schema=schema, needs_names=False)
 
     return list(map(move, trees))
 

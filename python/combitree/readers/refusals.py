@@ -1,7 +1,19 @@
-"""Reasons that more than one reader gives."""
+"""What more than one reader refuses."""
 
 BOOSTED = (
     "A boosted model is a sum of trees, each correcting those before it, not a sample of trees "
     "that each estimate the same thing, so its trees have no consensus. Use a random forest or "
     "bagging, or fit a forest to the boosted model's predictions"
 )
+
+
+class FileFault(ValueError):
+    """Something wrong in a file, at a line if one is to blame. The path is added on the way out."""
+
+    def __init__(self, line: int | None, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+def excerpt(text: str, most: int = 60) -> str:
+    return repr(text if len(text) <= most else text[:most] + "...")

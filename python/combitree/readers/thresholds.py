@@ -1,5 +1,8 @@
 """Other programs' comparisons, as the largest double that still goes left."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -16,3 +19,14 @@ def through_float32(thresholds: ArrayLike) -> NDArray[np.float64]:
         middle = (ends[0] + ends[1]) / 2
         folded = np.where(middle.astype(np.float32) == low, middle, np.nextafter(middle, -np.inf))
     return np.where(exact == np.inf, np.inf, folded)
+
+
+@lru_cache(4096)
+def bounds_of(value: float, narrow_cell: bool, narrow_value: bool) -> tuple[float, float]:
+    """The thresholds for x < value and for x <= value. The flags first cast either to float32."""
+    if narrow_value:
+        with np.errstate(over="ignore", under="ignore"):
+            value = float(np.float32(value))
+    bounds = math.nextafter(value, -math.inf), value
+    below, up_to = through_float32(bounds).tolist() if narrow_cell else bounds
+    return below, up_to
