@@ -136,6 +136,15 @@ class Placer {
   BinOptions options_;
 };
 
+std::vector<FeatureBins> place_bins(const Table& table, const Placer& placer, Workers& workers) {
+  std::vector<FeatureBins> features(table.columns.size());
+  workers.run(features.size(), [&](size_t j, size_t) {
+    features[j].feature = static_cast<int32_t>(j);
+    placer.place(table.columns[j], features[j]);
+  });
+  return features;
+}
+
 // Finds cells' bins by bisection, eight cells abreast and without branches.
 class Finder {
  public:
@@ -176,12 +185,10 @@ double threshold_between(double low, double high) {
 
 Binned::Binned(const Table& table, Rows rows, Weights weights, const BinOptions& options,
                Workers& workers)
-    : rows_(table.rows), features_(table.columns.size()) {
-  const Placer placer(rows, weights, options);
-  workers.run(features_.size(), [&](size_t j, size_t) {
-    features_[j].feature = static_cast<int32_t>(j);
-    placer.place(table.columns[j], features_[j]);
-  });
+    : Binned(table, place_bins(table, Placer(rows, weights, options), workers), workers) {}
+
+Binned::Binned(const Table& table, std::vector<FeatureBins> features, Workers& workers)
+    : rows_(table.rows), features_(std::move(features)) {
   features_.erase(std::remove_if(features_.begin(), features_.end(),
                                  [](const FeatureBins& bins) { return bins.missing_bin() == 0; }),
                   features_.end());

@@ -41,6 +41,8 @@ class Binned {
   // Bins are placed by `rows`, which ascend, and then every row of the table is binned.
   Binned(const Table& table, Rows rows, Weights weights, const BinOptions& options,
          Workers& workers);
+  // Bins that the caller has placed.
+  Binned(const Table& table, std::vector<FeatureBins> features, Workers& workers);
 
   size_t slots() const { return features_.size(); }
   const FeatureBins& bins(size_t slot) const { return features_[slot]; }
