@@ -33,6 +33,9 @@ struct HeldTable : Table {
   std::vector<py::object> owners;
 };
 
+// Throws unless the array holds float32, float64 or int32.
+Column::Type type_of(const py::array& array);
+
 // Returns work(workers), run with the GIL released. Ctrl-C cancels it, and `on_progress`, unless
 // None, is called now and then with the steps done.
 template <class Work>
@@ -46,6 +49,8 @@ auto without_gil(int threads, Work&& work, py::handle on_progress = Py_None) {
   return work(workers);
 }
 
+void register_blend(py::module_& module);
+void register_combination(py::module_& module);
 void register_runtime(py::module_& module);
 void register_table(py::module_& module);
 void register_tree(py::module_& module);

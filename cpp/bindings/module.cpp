@@ -6,4 +6,6 @@ PYBIND11_MODULE(_core, module) {
   register_runtime(module);
   register_table(module);
   register_tree(module);
+  register_blend(module);
+  register_combination(module);
 }

@@ -7,13 +7,6 @@
 namespace combitree::bindings {
 namespace {
 
-Column::Type type_of(const py::array& array) {
-  if (py::isinstance<py::array_t<double>>(array)) return Column::Type::float64;
-  if (py::isinstance<py::array_t<float>>(array)) return Column::Type::float32;
-  if (py::isinstance<py::array_t<int32_t>>(array)) return Column::Type::codes;
-  throw py::type_error("a column must be float32, float64, or int32 category codes");
-}
-
 HeldTable empty_table(size_t rows, size_t columns) {
   if (rows > static_cast<size_t>(std::numeric_limits<int32_t>::max()))
     throw py::value_error("X has " + std::to_string(rows) + " rows; the limit is 2^31 - 1");
@@ -59,6 +52,13 @@ HeldTable from_columns(size_t rows, size_t width, const py::dict& columns) {
 }
 
 }  // namespace
+
+Column::Type type_of(const py::array& array) {
+  if (py::isinstance<py::array_t<double>>(array)) return Column::Type::float64;
+  if (py::isinstance<py::array_t<float>>(array)) return Column::Type::float32;
+  if (py::isinstance<py::array_t<int32_t>>(array)) return Column::Type::codes;
+  throw py::type_error("a column must be float32, float64, or int32 category codes");
+}
 
 void register_table(py::module_& module) {
   py::class_<HeldTable>(module, "Table")

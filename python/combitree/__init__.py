@@ -4,11 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from combitree.combination.boosted import BoostedCombination as BoostedCombination
+    from combitree.combination.stacking import LocalStackingClassifier as LocalStackingClassifier
+    from combitree.combination.tree import CombinationTree as CombinationTree
+    from combitree.combination.weights import optimal_weights as optimal_weights
     from combitree.readers import read_trees as read_trees
     from combitree.tree import Tree as Tree
 
 # Each name is imported on first use, because scikit-learn and matplotlib are slow to import.
 _HOMES = {
+    "BoostedCombination": "combination.boosted",
+    "CombinationTree": "combination.tree",
+    "LocalStackingClassifier": "combination.stacking",
+    "optimal_weights": "combination.weights",
     "Tree": "tree",
     "read_trees": "readers",
 }

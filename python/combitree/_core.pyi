@@ -16,6 +16,43 @@ class Table:
     @property
     def rows(self) -> int: ...
 
+# combination
+
+MOST_MODELS: int
+MOST_CLASSES: int
+
+def optimal_weights(errors: NDArray[np.float64]) -> NDArray[np.float64]: ...
+def deal_rows(labels: NDArray[np.int32], parts: int, seed: int) -> NDArray[np.int32]: ...
+def grow_tree(
+    training: Any, roles: NDArray[np.int8], options: dict[str, Any], threads: int, on_progress: Any
+) -> dict[str, Any]: ...
+def boost(
+    training: Any, roles: NDArray[np.int8], options: dict[str, Any], threads: int, on_progress: Any
+) -> dict[str, Any]: ...
+
+class Blend:
+    def __init__(
+        self,
+        pooling: str,
+        floor: float,
+        models: int,
+        classes: int,
+        regions: Tree,
+        corrections: list[list[Tree]],
+    ) -> None: ...
+    def arguments(self) -> tuple[str, float, int, int, Tree, list[list[Tree]]]: ...
+    def predict(
+        self, table: Table, probas: Any, names: list[str], threads: int
+    ) -> NDArray[np.float64]: ...
+    def weights(self, table: Table, threads: int) -> NDArray[np.float64]: ...
+    def intercepts(self, table: Table, threads: int) -> NDArray[np.float64]: ...
+    @property
+    def pooling(self) -> str: ...
+    @property
+    def regions(self) -> Tree: ...
+    @property
+    def features(self) -> list[int]: ...
+
 # tree
 
 class TreeState(TypedDict):

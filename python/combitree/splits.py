@@ -41,7 +41,7 @@ class Splits:
     def condition(self, node: int, side: Way, missing: bool = False) -> str:
         """The rule for one side. With `missing`, it also says if missing values go this way."""
         name, takes_missing = self.name(node), self.state["fallback"][node] == side
-        if self._parts_missing_from_present(node):
+        if self.parts_missing_from_present(node):
             return f"{name} is {'missing' if takes_missing else 'present'}"
         return f"{name} {self.test(node, side)}" + (" or missing" * (missing and takes_missing))
 
@@ -55,7 +55,7 @@ class Splits:
                 left, right = self.children(node)
                 pending += [(right, depth + 1, node, Way.RIGHT), (left, depth + 1, node, Way.LEFT)]
 
-    def _parts_missing_from_present(self, node: int) -> bool:
+    def parts_missing_from_present(self, node: int) -> bool:
         if self.state["fallback"][node] != Way.RIGHT:
             return False
         if node in self.sets:

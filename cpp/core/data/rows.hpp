@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 #include "data/table.hpp"
@@ -53,6 +54,47 @@ size_t partition_rows(Row* rows, size_t count, Row* spare, GoesLeft goes_left) {
   }
   std::copy_n(spare, count - left, rows + left);
   return left;
+}
+
+// The same, in parallel.
+template <class GoesLeft>
+size_t partition_rows(Row* rows, size_t count, Row* spare, GoesLeft goes_left, Workers& workers) {
+  constexpr size_t kStep = 16384;
+  if (count <= kStep || workers.size() == 1) return partition_rows(rows, count, spare, goes_left);
+  std::vector<size_t> before(Workers::ranges(count, kStep) + 1);
+  workers.run_ranges(count, kStep, [&](size_t begin, size_t end, size_t) {
+    before[begin / kStep + 1] = partition_rows(rows + begin, end - begin, spare + begin, goes_left);
+    std::copy(rows + begin, rows + end, spare + begin);
+  });
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  workers.run_ranges(count, kStep, [&](size_t begin, size_t end, size_t) {
+    const size_t earlier = before[begin / kStep], left = before[begin / kStep + 1] - earlier;
+    std::copy_n(spare + begin, left, rows + earlier);
+    std::copy(spare + begin + left, spare + end, rows + before.back() + begin - earlier);
+  });
+  return before.back();
+}
+
+// Adds up `width` numbers over the rows: add(block, sums, scratch) takes at most `block` at a time.
+// The order of the additions depends only on the sizes.
+template <class Add>
+std::vector<double> sum_over(Rows rows, size_t block, size_t width, Workers& workers, Add add) {
+  const size_t worth_a_task = std::max<size_t>(block, 32768 / width);
+  const size_t tasks = std::clamp<size_t>(rows.size / worth_a_task, 1, 16);
+  std::vector<std::vector<double>> parts(tasks), scratch(workers.size());
+  workers.run(tasks, [&](size_t task, size_t thread) {
+    parts[task].resize(width + 16);  // The extra keeps other threads' sums off these cache lines.
+    const size_t begin = task * rows.size / tasks;
+    const Rows share = rows.part(begin, (task + 1) * rows.size / tasks - begin);
+    for (size_t at = 0; at < share.size; at += block) {
+      if (at / block % 64 == 63) workers.check();
+      add(share.part(at, block), parts[task].data(), scratch[thread]);
+    }
+  });
+  for (size_t task = 1; task < tasks; ++task)
+    for (size_t i = 0; i < width; ++i) parts[0][i] += parts[task][i];
+  parts[0].resize(width);
+  return std::move(parts[0]);
 }
 
 }  // namespace combitree

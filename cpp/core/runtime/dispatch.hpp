@@ -13,6 +13,14 @@
 #define COMBITREE_PREFETCH(address) static_cast<void>(address)
 #endif
 
+// Put before a short loop whose turns are independent. Without it GCC unrolls such a loop first,
+// and then often fails to put it in vector lanes.
+#if defined(__GNUC__) && !defined(__clang__)
+#define COMBITREE_LANES _Pragma("GCC unroll 2") _Pragma("GCC ivdep")
+#else
+#define COMBITREE_LANES
+#endif
+
 namespace combitree {
 
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)

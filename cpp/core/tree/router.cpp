@@ -73,6 +73,12 @@ void Router::load(size_t begin, size_t end) {
     table_->columns[feature].read(begin, count_, cells_.data() + offset_[feature]);
 }
 
+void Router::load(Rows rows) {
+  count_ = rows.size;
+  for (const int32_t feature : features_)
+    table_->columns[feature].gather(rows.data, count_, cells_.data() + offset_[feature]);
+}
+
 void Router::route(const Tree& tree, int32_t* nodes) const {
   if (tree.is_plain() && tree.n_leaves() <= kSweepLeaves && count_ >= kSweepRows)
     sweep(tree, nodes);

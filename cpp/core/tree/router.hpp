@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/rows.hpp"
 #include "data/table.hpp"
 #include "runtime/workers.hpp"
 #include "tree/tree.hpp"
@@ -20,6 +21,7 @@ class Router {
 
   // Reads rows [begin, end), at most kBlock of them.
   void load(size_t begin, size_t end);
+  void load(Rows rows);
 
   // Writes the node where each loaded row ends: a leaf, or a split that cannot place it.
   void route(const Tree& tree, int32_t* nodes) const;

@@ -25,6 +25,12 @@ class Categories:
         codes = [-1 if is_missing(v) else known.get(label_text(v), len(known)) for v in self.labels]
         return np.array([*codes, -1], np.int32).take(self.codes)
 
+    def common_labels(self, least_weight: float, weights: NDArray[np.float64] | None) -> list[str]:
+        """The labels whose rows weigh at least so much, as sorted text."""
+        totals = np.bincount(self.codes.astype(np.intp) + 1, weights, len(self.labels) + 1)[1:]
+        common = (self.labels[code] for code in np.flatnonzero(totals >= least_weight))
+        return sorted({label_text(label) for label in common if not is_missing(label)})
+
 
 def label_text(label: Any) -> str:
     """Categories are matched as text, so 1, 1.0 and "1" agree however a library stored them."""

@@ -1,6 +1,7 @@
 """Checks of scalar arguments that every estimator shares."""
 
-import math
+import os
+import sys
 from functools import cache
 from numbers import Integral, Real
 from typing import Any
@@ -22,14 +23,13 @@ def check_integer(name: str, value: Any, least: int, most: int = 2**31 - 1, also
     return int(value)
 
 
-def check_number(name: str, value: Any, least: float = 0, also: str = "") -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not least <= float(value) < math.inf
-    ):
+def check_number(
+    name: str, value: Any, least: float = 0, also: str = "", most: float = sys.float_info.max
+) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        upper = f" and at most {most:g}" * (most < sys.float_info.max)
         raise ValueError(
-            f"{name} must be {also and also + ' or '}a finite number of at least {least:g}; "
+            f"{name} must be {also and also + ' or '}a finite number of at least {least:g}{upper}; "
             f"got {value!r}"
         )
     return float(value)
@@ -55,7 +55,8 @@ def seed_of(random_state: Any) -> int:
 def _cores() -> int:
     from joblib import cpu_count  # Slow to import.
 
-    return int(cpu_count())
+    limit = os.environ.get("OMP_NUM_THREADS", "")  # joblib sets it in its worker processes.
+    return min(int(cpu_count()), int(limit) if limit.isdecimal() and int(limit) else 2**15)
 
 
 def thread_count(n_jobs: Any) -> int:

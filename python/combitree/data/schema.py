@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from combitree import _core
-from combitree.data.cells import Categories, is_missing, label_text
+from combitree.data.cells import Categories, is_missing
 from combitree.data.sources import Cells, Source, source_of
 
 
@@ -77,8 +78,17 @@ class Schema:
         }
 
 
-def learn_schema(X: Any, features: Iterable[int] | None = None) -> tuple[Schema, _core.Table]:
-    """Find X's names and categories, and read `features` of it (by default all)."""
+def learn_schema(
+    X: Any,
+    features: Iterable[int] | None = None,
+    least_weight: float = 0,
+    weights: NDArray[np.float64] | None = None,
+) -> tuple[Schema, _core.Table]:
+    """Find X's names and categories, and read `features` of it (by default all).
+
+    A category whose rows weigh less than `least_weight` is treated as never seen, so that a model
+    does not keep the contents of a column of IDs or free text.
+    """
     source = source_of(X)
     categories: dict[int, tuple[str, ...]] = {}
     if source.floats is not None and features is None:
@@ -88,7 +98,7 @@ def learn_schema(X: Any, features: Iterable[int] | None = None) -> tuple[Schema,
         for index in range(source.width) if features is None else features:
             cells = columns[index] = source.column(index)
             if isinstance(cells, Categories):
-                labels = sorted({label_text(v) for v in cells.labels if not is_missing(v)})
+                labels = cells.common_labels(least_weight, weights)
                 columns[index] = cells.coded_as({v: code for code, v in enumerate(labels)})
                 categories[index] = tuple(labels)
         table = _core.Table(source.rows, source.width, columns)

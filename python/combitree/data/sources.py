@@ -34,6 +34,23 @@ class Source:
         """The column read as category labels, whatever its type."""
         raise NotImplementedError
 
+    def positions(self, columns: Any, argument: str) -> list[int]:
+        """The ascending positions of one column or several, each given by name or position."""
+        place = {name: index for index, name in enumerate(self.names or ())}
+        found = set()
+        for column in [columns] if np.isscalar(columns) else columns:
+            is_position = isinstance(column, int | np.integer) and not isinstance(column, bool)
+            if is_position and -self.width <= column < self.width:
+                found.add(int(column) % self.width)
+            elif isinstance(column, str) and column in place:
+                found.add(place[column])
+            else:
+                raise ValueError(
+                    f"{argument} has {column!r}, which is not a column of X; give "
+                    f"{'names or ' * bool(place)}positions below {self.width}"
+                )
+        return sorted(found)
+
     def title(self, index: int) -> str:
         return f"column {index if self.names is None else repr(self.names[index])} of X"
 

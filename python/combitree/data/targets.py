@@ -21,27 +21,29 @@ def as_vector(values: Any, name: str, rows: int | None = None) -> NDArray[Any]:
     return array
 
 
-def encode_labels(y: Any, rows: int | None = None) -> tuple[NDArray[Any], NDArray[np.int32]]:
+def encode_labels(
+    y: Any, rows: int | None = None, name: str = "y"
+) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """Return the sorted classes, and each row's position among them."""
-    labels = as_vector(y, "y", rows)
+    labels = as_vector(y, name, rows)
     if labels.dtype.kind in "iu" and len(labels) and 0 <= labels.min() <= labels.max() < 2**16:
         small = labels.astype(np.intp, copy=False)
         present = np.bincount(small) > 0  # Ten times quicker than sorting.
         codes = (np.cumsum(present, dtype=np.int32) - 1).take(small)
         return np.flatnonzero(present).astype(labels.dtype), codes
     if labels.dtype.kind == "O":
-        cells = factorize(labels, "y")
+        cells = factorize(labels, name)
         labels, spread = np.fromiter(cells.labels, object), cells.codes
         missing = any(map(is_missing, cells.labels))
     else:
         spread, missing = None, bool((labels != labels).any())
     if missing:
-        raise ValueError("y contains NaN or missing labels; drop those rows")
+        raise ValueError(f"{name} contains NaN or missing labels; drop those rows")
     try:
         classes, places = np.unique(labels, return_inverse=True)
     except TypeError:
         kinds = sorted({type(label).__name__ for label in labels})
-        raise ValueError(f"y mixes labels of types {', '.join(kinds)}; use one type") from None
+        raise ValueError(f"{name} mixes labels of types {', '.join(kinds)}; use one type") from None
     codes = places.astype(np.int32)
     return classes, codes if spread is None else codes.take(spread)
 

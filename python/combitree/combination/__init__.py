@@ -1,0 +1,1 @@
+"""Combination trees: where in the feature space to trust which classifier."""
