@@ -1,5 +1,6 @@
 """A core tree's splits in the user's words, for printouts and plots."""
 
+import math
 from collections.abc import Iterator
 from enum import IntEnum
 
@@ -16,11 +17,21 @@ class Way(IntEnum):
     REFUSE = 3
 
 
+def number_text(number: float) -> str:
+    """Six digits, and more where the whole part needs them."""
+    return f"{number:.1f}".removesuffix(".0") if 1e5 <= abs(number) < 1e15 else f"{number:.6g}"
+
+
 class Splits:
     def __init__(self, structure: _core.Tree, schema: Schema) -> None:
         self.state = structure.state()
         self.schema = schema
         self.sets = {node: (left, right) for node, left, right in self.state["sets"]}
+        self._open = {  # The splits that send every other category to one side.
+            node: (rest, stay + refuse)
+            for node, rank, stay, refuse, rest in self.state.get("unlisted", ())
+            if rank == 0 and rest in (Way.LEFT, Way.RIGHT)
+        }
 
     def is_leaf(self, node: int) -> bool:
         return bool(self.state["left"][node] < 0)
@@ -35,12 +46,20 @@ class Splits:
         """What the feature must be to go to `side`, such as "<= 2.5" or "in {a, b}"."""
         if node in self.sets:
             labels = self.schema.categories[int(self.state["feature"][node])]
-            return "in {" + ", ".join(labels[code] for code in self.sets[node][side]) + "}"
-        return f"{'<=' if side == Way.LEFT else '>'} {self.state['threshold'][node]:.6g}"
+            word, codes = "in", self.sets[node][side]
+            if node in self._open and self._open[node][0] == side:
+                word, codes = "not in", sorted(self.sets[node][1 - side] + self._open[node][1])
+            return word + " {" + ", ".join(labels[code] for code in codes) + "}"
+        threshold = float(self.state["threshold"][node])
+        # Readers store x < t as x <= the double before t, and float32(x) <= 0 as x <= 2^-150.
+        after = math.nextafter(threshold, math.inf) + 0.0
+        if threshold != 0 and float(f"{after:.9g}") == after != math.inf:
+            return f"{('<', '>=')[side]} {number_text(after)}"
+        return f"{('<=', '>')[side]} {number_text(0 if threshold == 2.0**-150 else threshold)}"
 
     def condition(self, node: int, side: Way, missing: bool = False) -> str:
         """The rule for one side. With `missing`, it also says if missing values go this way."""
-        name, takes_missing = self.name(node), self.state["fallback"][node] == side
+        name, takes_missing = self.name(node), bool(self.state["fallback"][node] == side)
         if self.parts_missing_from_present(node):
             return f"{name} is {'missing' if takes_missing else 'present'}"
         return f"{name} {self.test(node, side)}" + (" or missing" * (missing and takes_missing))
@@ -59,5 +78,6 @@ class Splits:
         if self.state["fallback"][node] != Way.RIGHT:
             return False
         if node in self.sets:
-            return not self.sets[node][Way.RIGHT]
+            others_right = node in self._open and self._open[node][0] == Way.RIGHT
+            return not (self.sets[node][Way.RIGHT] or others_right)
         return bool(self.state["threshold"][node] == float("inf"))

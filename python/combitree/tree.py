@@ -12,7 +12,7 @@ from combitree import _core
 from combitree.data.options import thread_count
 from combitree.data.schema import Schema
 from combitree.data.sources import source_of
-from combitree.splits import Splits, Way
+from combitree.splits import Splits, Way, number_text
 
 _MOST_INDENT = 40  # Deeper levels are numbered, so that a printout grows only with its nodes.
 
@@ -54,11 +54,7 @@ class Tree:
         nodes = self.structure.route(table, thread_count(None), mark_refused=True)
         if nodes.min(initial=0) < 0:
             row = int((nodes < 0).argmax())
-            raise ValueError(
-                f"row {row} of X has a missing value or an unknown category in column "
-                f"{self._splits.name(~nodes[row])!r}, and the tree's source does not say where "
-                "such a row goes; fill it in or drop the row"
-            )
+            raise ValueError(self._refusal(row, ~nodes[row]))
         return nodes
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -71,12 +67,15 @@ class Tree:
             raise ValueError("a regression tree has no class probabilities; use predict")
         return self._splits.state["values"].take(self.apply(X), axis=0)
 
-    def export_text(self, note: Callable[[int], str] | None = None) -> str:
-        """One line a branch. `note(node)` gives text to print beside each split."""
+    def export_text(self, note: Callable[[int], str] | None = None, missing: bool = False) -> str:
+        """One line a branch. `note(node)` gives text to print beside each split.
+
+        With `missing`, the branches that take missing values say so.
+        """
         splits, lines = self._splits, []
         for node, depth, parent, side in splits.walk():
             indent = "|   " * min(depth - 1, _MOST_INDENT) + f"[{depth}] " * (depth > _MOST_INDENT)
-            line = "all rows" if parent < 0 else indent + splits.condition(parent, side)
+            line = "all rows" if parent < 0 else indent + splits.condition(parent, side, missing)
             if splits.is_leaf(node):
                 line += f": {self._describe(node)}"
             if note and parent >= 0 and side == Way.LEFT:
@@ -92,13 +91,25 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, (self.structure, self.schema, self.classes, self.preprocess, self.needs_names)
 
+    def _refusal(self, row: int, node: int) -> str:
+        surrogates = (each[1] for each in self._splits.state["surrogates"] if each[0] == node)
+        others = ", ".join(repr(self.schema.names[feature]) for feature in surrogates)
+        return (
+            f"row {row} of X has a missing value or an unknown category in column "
+            f"{self._splits.name(node)!r}{others and f' (surrogates: {others})'}, and the tree's "
+            "source does not say where such a row goes; fill it in or drop the row"
+        )
+
     def _describe(self, node: int) -> str:
-        values, rows = self._splits.state["values"][node], self._splits.state["count"][node]
-        if self.classes is None:
-            return f"{values[0]:.6g} ({rows:.6g} rows)"
-        likeliest = np.argsort(-values, kind="stable")[:3]
-        shares = ", ".join(f"{self.classes[c]} {values[c]:.0%}" for c in likeliest if values[c])
-        return f"{self._answers[node]} ({shares}; {rows:.6g} rows)"
+        values, counts = self._splits.state["values"][node], self._splits.state["count"]
+        details = []
+        if self.classes is not None:
+            likeliest = [c for c in np.argsort(-values, kind="stable")[:3] if values[c]]
+            details.append(", ".join(f"{self.classes[c]} {values[c]:.0%}" for c in likeliest))
+        if counts[0]:  # Some sources give no counts.
+            details.append(f"{number_text(counts[node])} row{'s' * int(counts[node] != 1)}")
+        answer = number_text(values[0]) if self.classes is None else self._answers[node]
+        return f"{answer} ({'; '.join(details)})" if details else f"{answer}"
 
     @cached_property
     def _splits(self) -> Splits:

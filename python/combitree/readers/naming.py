@@ -35,8 +35,9 @@ def with_classes(trees: list[Tree], classes: NDArray[Any]) -> list[Tree]:
 
     def spread(tree: Tree) -> Tree:
         state = tree.structure.state()
+        largest = state["values"].argmax(axis=1)  # Found first, as order settles ties.
         state["values"] = spread_columns(state["values"], places[:-1], len(classes))
-        state["label"] = places[state["label"]]
+        state["label"] = places[np.where(state["label"] < 0, largest, state["label"])]
         return replace(tree, structure=_core.Tree(state), classes=classes)
 
     return list(map(spread, trees))

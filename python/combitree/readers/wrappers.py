@@ -21,6 +21,15 @@ class Steps:
             X = transformer.transform(X)
         return X
 
+    def require_names_in(self, names: tuple[str, ...]) -> None:
+        first = self.transformers[0]
+        width = getattr(first, "n_features_in_", len(names))
+        if len(names) != width or tuple(getattr(first, "feature_names_in_", names)) != names:
+            raise ValueError(
+                f"feature_names must be the {width} columns that the Pipeline was fitted on, in "
+                "that order, or be left out"
+            )
+
     def names_out(self, names: Any) -> Any:
         """The names of the columns that come out, or None if a step does not tell."""
         for transformer in self.transformers:
@@ -55,6 +64,8 @@ def unwrap(model: Any) -> tuple[Any, Steps | None]:
 def schema_of(model: Any, steps: Steps | None, feature_names: tuple[str, ...] | None) -> Schema:
     """The columns that `model` itself is given. `feature_names` are those that enter `steps`."""
     names = getattr(model, "feature_names_in_", None)
+    if steps is not None and feature_names is not None:
+        steps.require_names_in(feature_names)
     if names is None and steps is not None:
         names = steps.names_out(feature_names)
     if names is None or not len(names) == len(set(names)) == model.n_features_in_:

@@ -1,5 +1,6 @@
 """Which class each column of shares stands for. The printout does not say."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from combitree.data.cells import label_text
 from combitree.readers.refusals import FileFault, excerpt
 from combitree.readers.rpart.lines import Node
 
+_NOISE = 1e-12  # At full precision, R prints equal shares with different last digits.
 _ASK = "classes=[...], in the order that attr(fit, 'ylevels') gives in R"
 
 
@@ -21,7 +23,8 @@ def class_order(nodes: list[Node], given: NDArray[Any] | None) -> list[str]:
     if len(by_label) > width:
         raise FileFault(None, f"the nodes name {len(by_label)} classes, but have {width} shares")
 
-    plain = {label: _plain_columns(own) for label, own in by_label.items()}
+    largest = {label: _largest_columns(own) for label, own in by_label.items()}
+    plain = {label: largest[label] & _counted_columns(own) for label, own in by_label.items()}
     if all(plain.values()):
         possible, doubt = plain, "some class is never predicted, or only in a tie"
     else:
@@ -45,29 +48,46 @@ def class_order(nodes: list[Node], given: NDArray[Any] | None) -> list[str]:
                 by_label[label][0].line,
                 f"the shares and losses of class {excerpt(label)} contradict classes; pass {_ASK}",
             )
+    if (likely := _only_order(largest, width)) not in (None, order):
+        warnings.warn(
+            f"every node's label would be its largest share if the classes were {likely}, but "
+            f"classes gives {order}. Unless the tree has a loss matrix, pass {_ASK}",
+            stacklevel=5,
+        )
     return order
 
 
-def _plain_columns(nodes: list[Node]) -> set[int]:
-    """The columns that, in each node, hold the largest share and leave `loss` rows misplaced."""
+def _largest_columns(nodes: list[Node]) -> set[int]:
+    """The columns that hold the largest share in every node."""
     shares = np.array([node.shares for node in nodes])
-    rows, loss = np.array([(node.fields.rows, node.fields.loss) for node in nodes]).T[..., None]
+    return _in_every_row(shares >= shares.max(axis=1, keepdims=True) - _NOISE)
+
+
+def _counted_columns(nodes: list[Node]) -> set[int]:
+    """The columns outside which every node has just `loss` rows."""
+    shares = np.array([node.shares for node in nodes])
+    right = np.array([[1 - node.fields.loss / node.fields.rows] for node in nodes])
     slack = 0.0051 if shares.shape[1] >= 5 else 0.00051  # Two digits, or three at the least.
-    fits = (shares == shares.max(axis=1, keepdims=True)) & (abs(1 - loss / rows - shares) <= slack)
-    return set(np.flatnonzero(fits.all(axis=0)).tolist())
+    return _in_every_row(abs(right - shares) <= slack)
+
+
+def _in_every_row(holds: NDArray[np.bool_]) -> set[int]:
+    return set(np.flatnonzero(holds.all(axis=0)).tolist())
 
 
 def _costed_columns(by_label: dict[str, list[Node]], width: int) -> dict[str, set[int]]:
     """What holds whatever the costs, under which a label need not have the largest share."""
     possible = {}
     for label, nodes in by_label.items():
-        pure = {int(np.argmax(n.shares)) for n in nodes if n.fields.loss == 0 and 1 in n.shares}
+        faultless = [node.shares for node in nodes if node.fields.loss == 0]
+        pure = {shares.index(max(shares)) for shares in faultless if max(shares) > 1 - _NOISE}
         possible[label] = pure or set(range(width))
     if width == len(by_label) == 2:
         # Any costs give the first class to the nodes whose first share is above some level.
         shares = {label: [n.shares[0] for n in nodes] for label, nodes in by_label.items()}
         low, high = sorted(shares, key=lambda label: (min(shares[label]), max(shares[label])))
-        if max(shares[low]) <= min(shares[high]) and min(shares[low]) < max(shares[high]):
+        spread = max(shares[high]) - min(shares[low])
+        if max(shares[low]) <= min(shares[high]) and spread > _NOISE:
             return {high: {0}, low: {1}}
     return possible
 

@@ -4,35 +4,29 @@ import math
 import re
 from dataclasses import dataclass
 
-from combitree.readers.refusals import FileFault, excerpt
-from combitree.readers.rpart.lines import NUMBER, Node
-
+NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _COMPARISON = re.compile(rf"(<|>=)\s*+({NUMBER}|-?Inf)$", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    """`children` are left and right. A numeric split has a threshold, and any other has `sides`."""
+    """A numeric split has a threshold, and any other has the levels of its two `sides`.
+
+    swapped: the child printed first is the right one.
+    """
 
     name: str
-    children: list[Node]
+    swapped: bool
     threshold: float | None = None
     sides: tuple[list[str], ...] = ()
 
 
-def condition_of(parent: Node) -> Condition:
-    texts = [child.fields.split for child in parent.children]
-    found = _comparison(parent.children, texts) or _grouping(parent.children, texts)
-    if found is None:
-        raise FileFault(
-            parent.children[0].line,
-            f"{excerpt(texts[0])} and {excerpt(texts[1])} are not the two sides of a split as "
-            "rpart prints it",
-        )
-    return found
+def condition_of(first: str, second: str) -> Condition | None:
+    """None if the texts are not the two sides of one split."""
+    return _comparison(first, second) or _grouping(first, second)
 
 
-def _comparison(children: list[Node], texts: list[str]) -> Condition | None:
+def _comparison(*texts: str) -> Condition | None:
     first, second = map(_COMPARISON.search, texts)
     if not (first and second and first[1] != second[1] and first[2] == second[2]):
         return None
@@ -40,24 +34,16 @@ def _comparison(children: list[Node], texts: list[str]) -> Condition | None:
     # `age=< 30` beside `age=>=30` is a split on categories.
     if not name or name != texts[1][: second.start()].rstrip() or name.endswith("="):
         return None
-    below = math.nextafter(float(first[2]), -math.inf)
-    return Condition(name, children if first[1] == "<" else children[::-1], below)
+    return Condition(name, first[1] == ">=", math.nextafter(float(first[2]), -math.inf))
 
 
-def _grouping(children: list[Node], texts: list[str]) -> Condition | None:
+def _grouping(*texts: str) -> Condition | None:
     name, *rest = _outside_brackets(texts[0], "=")
     if not (name and rest and texts[1].startswith(name + "=")) or name.endswith((">", "<")):
         return None
-    sides = [_levels(text[len(name) + 1 :]) for text in texts]
-    if len({*sides[0], *sides[1]}) < len(sides[0]) + len(sides[1]):
-        raise FileFault(
-            children[0].line,
-            f"the levels of {excerpt(name)} cannot be told apart, as when they hold commas; "
-            "rename them in R, or export the tree as PMML",
-        )
-    if min(sides[1]) < min(sides[0]):
-        return Condition(name, children[::-1], sides=(sides[1], sides[0]))
-    return Condition(name, children, sides=(sides[0], sides[1]))
+    first, second = (_levels(text[len(name) + 1 :]) for text in texts)
+    swapped = min(second) < min(first)
+    return Condition(name, swapped, sides=(second, first) if swapped else (first, second))
 
 
 def _levels(text: str) -> list[str]:

@@ -9,11 +9,11 @@ import re
 from dataclasses import dataclass, field
 
 from combitree.readers.refusals import FileFault, excerpt
+from combitree.readers.rpart.conditions import NUMBER, Condition, condition_of
 
 MOST_NODES = 1_000_000
 MOST_LABEL_WORDS = 30
 
-NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _NUMBER = re.compile(NUMBER, re.ASCII)
 # R Markdown and reprex put "##" or "#>" before each line of output.
 _NODE = re.compile(r"\s*+(?:#++>?\s*+)?(\d{1,10})\)\s++(.*)", re.ASCII)
@@ -36,7 +36,8 @@ class Node:
     is_leaf: bool
     shares: list[float]
     readings: list[Reading]
-    children: list["Node"] = field(default_factory=list)
+    children: list["Node"] = field(default_factory=list)  # Left, then right.
+    condition: Condition | None = None
 
     @property
     def fields(self) -> Reading:
@@ -51,6 +52,7 @@ def parse(data: bytes) -> list[Node]:
     root = nodes.pop(1)
     del root.readings[1:]
     order = [(1, root)]
+    values = {node.fields.value for node in (root, *nodes.values()) if len(node.readings) == 1}
     for number, node in order:  # The list grows as it is walked.
         if len(node.shares) != len(root.shares):
             problem = f"has {len(node.shares)} class shares, but the root has {len(root.shares)}"
@@ -66,7 +68,7 @@ def parse(data: bytes) -> list[Node]:
                 )
             node.children.append(nodes.pop(child))
             order.append((child, node.children[-1]))
-        _settle(node)
+        _settle(node, values)
     for number, node in nodes.items():
         raise FileFault(node.line, f"node {number} has no parent that splits")
     return [node for _, node in order]
@@ -141,18 +143,28 @@ def _readings(head: str, classifies: bool) -> list[Reading]:
     return readings
 
 
-def _settle(parent: Node) -> None:
-    """Keep the children's readings whose rows add up. Rows with gaps may stop at the parent."""
+def _settle(parent: Node, values: set[str]) -> None:
+    """Pick the children's readings. `values` are those of the lines already settled."""
     first, second = parent.children
     rows = parent.fields.rows
     pairs = [(a, b) for a in first.readings for b in second.readings if a.rows + b.rows <= rows]
-    pairs = [(a, b) for a, b in pairs if a.rows + b.rows == rows] or pairs
     if not pairs:
         raise FileFault(parent.line, "the node has fewer rows than its two children together")
-    if len(pairs) > 1:
+    found = [(a, b, split) for a, b in pairs if (split := condition_of(a.split, b.split))]
+    if not found:
+        texts = " and ".join(excerpt(reading.split) for reading in pairs[-1])
+        raise FileFault(first.line, f"{texts} are not two sides of a split as rpart prints it")
+    # The rows add up, unless some with gaps stopped at the parent.
+    found = [each for each in found if each[0].rows + each[1].rows == rows] or found
+    found = [each for each in found if {each[0].value, each[1].value} <= values] or found
+    if len(found) > 1:
         raise FileFault(
             first.line,
             "labels with spaces and numbers let this split be read in more than one way; "
             "remove the spaces from them in R, or export the tree as PMML",
         )
-    first.readings, second.readings = [pairs[0][0]], [pairs[0][1]]
+    a, b, parent.condition = found[0]
+    first.readings, second.readings = [a], [b]
+    values.update((a.value, b.value))
+    if parent.condition.swapped:
+        parent.children.reverse()
