@@ -39,7 +39,8 @@ class Converter:
 
     def convert(self, nodes: list[Node], strategies: Strategies) -> _core.Tree:
         classes = self._target.classes
-        draft = Draft(1 if classes is None else len(classes))
+        width = 1 if classes is None else len(classes)
+        draft = Draft(width)
         # JPMML's compact trees keep the figures of a last child in its parent, in place of totals.
         totals = all(n.count is None or n.count >= _rows_below(n) * (1 - 1e-9) for n in nodes)
         pending: list[tuple[int, _Family, Outcome | _Link]] = [
@@ -47,7 +48,7 @@ class Converter:
         ]
         while pending:
             parent, family, place = pending.pop()
-            self._budget.spend(_NODE_COST, family.node.element)
+            self._budget.spend(_NODE_COST + width, family.node.element)
             prediction, count = None, None
             if isinstance(place, Node):
                 family = _Family(place, self._chains(place, strategies))

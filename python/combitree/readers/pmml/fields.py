@@ -154,8 +154,8 @@ def _treated(source: Field, mining: Element) -> Field:
     if "invalidValueReplacement" in mining.attributes:
         raise mining.fault("has an invalidValueReplacement, which is not supported")
     invalid = mining.choice("invalidValueTreatment", "returnInvalid", "asIs", "asMissing")
-    limited = any(column.element.all("Interval")) or declared_values(column.element)
-    if invalid == "asMissing" and not column.categorical and limited:
+    # Its only children are <Interval> and <Value>, which say what is valid.
+    if invalid == "asMissing" and not column.categorical and column.element.children:
         raise mining.fault("treats numbers out of range asMissing, which is not supported")
     replacement = source.replacement
     if replacement is None:

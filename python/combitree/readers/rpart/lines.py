@@ -4,8 +4,10 @@ A line reads `number) split n loss value (shares) *`. Node k's children are 2k a
 shares come only with classes, and the star marks a leaf.
 """
 
+import io
 import math
 import re
+from collections import deque
 from dataclasses import dataclass, field
 
 from combitree.readers.refusals import FileFault, excerpt
@@ -77,14 +79,14 @@ def parse(data: bytes) -> list[Node]:
 def _node_lines(data: bytes) -> dict[int, tuple[int, str]]:
     """Each node's line number and text. Lines before the first and after the last are skipped."""
     try:
-        lines = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = io.StringIO(data.decode("utf-8-sig"), newline=None)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileFault(line, "the file is not UTF-8 text; save it as UTF-8") from None
     found: dict[int, tuple[int, str]] = {}
     stray = None
     for line, text in enumerate(lines, 1):
-        match = _NODE.match(text := text.replace("\xa0", " "))
+        match = _NODE.match(text := text.replace("\xa0", " ").rstrip())
         if match is None:
             if found and text.strip("#> \t") and stray is None:
                 stray = FileFault(line, f"{excerpt(text)} is not a node; was a long line wrapped?")
@@ -106,9 +108,8 @@ def _node_lines(data: bytes) -> dict[int, tuple[int, str]]:
 
 
 def _node(line: int, text: str, classifies: bool) -> Node:
-    head, shares = text.rstrip(), []
-    is_leaf = head.endswith("*")
-    head = head.removesuffix("*").rstrip()
+    is_leaf, shares = text.endswith("*"), []
+    head = text.removesuffix("*").rstrip()
     if classifies:
         head, _, inside = head.rpartition("(")
         words = inside.removesuffix(")").split()
@@ -130,7 +131,7 @@ def _is_number(word: str) -> bool:
 
 def _readings(head: str, classifies: bool) -> list[Reading]:
     most = 3 + (MOST_LABEL_WORDS if classifies else 1)
-    words = list(_WORD.finditer(head))[-most:]
+    words = list(deque(_WORD.finditer(head), most))
     readings = []
     for split, rows, loss, value in zip(words, words[1:], words[2:], words[3:], strict=False):
         numeric = _is_number(rows[0]) and _is_number(loss[0])
