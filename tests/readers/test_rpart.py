@@ -56,9 +56,16 @@ def test_values_that_are_not_plain_means_come_with_a_warning(name):
     assert_allclose(tree.predict(WHOLE), WHOLE[name], rtol=1e-8)
 
 
-def test_a_survival_tree_is_refused():
+def test_a_survival_tree_is_refused_even_as_a_bare_root(read):
     with pytest.raises(ValueError, match="survival tree"):
         fixture("survival")
+    with pytest.raises(ValueError, match="survival tree"):
+        read("1) root 40 51.2 1 *")
+
+
+def test_a_regression_tree_whose_mean_is_one_is_not_taken_for_a_survival_tree(read):
+    (tree,) = read("1) root 20 25.5 1\n2) x< 1 10 2.25 0 *\n3) x>=1 10 3.25 2 *")
+    assert tree.predict(pd.DataFrame({"x": [0, 1]})).tolist() == [0, 2]
 
 
 def test_a_row_with_a_gap_gets_r_s_answer_or_an_error_that_names_the_column():

@@ -12,14 +12,17 @@ def require_means(nodes: list[Node]) -> None:
     figures = (x for node in nodes for x in (node.fields.loss, float(node.fields.value)))
     digits = max(len(Decimal(repr(x)).normalize().as_tuple().digits) for x in figures)
     rounding = 10.0 ** (1 - min(digits, 7))
-    if all(_adds_up(node, rounding) for node in nodes if node.children):
-        return
-    if abs(float(nodes[0].fields.value) - 1) < 1e-6:
+    # A split tells nothing if rows with gaps stopped at it.
+    whole = [n for n in nodes if sum(child.fields.rows for child in n.children) == n.fields.rows]
+    adds_up, root = all(_adds_up(node, rounding) for node in whole), nodes[0].fields
+    if abs(float(root.value) - 1) < 1e-6 and root.loss > 0 and not (whole and adds_up):
         raise FileFault(
             nodes[0].line,
             "this is a survival tree (method='exp'): its values are event rates relative to its "
             "own root, not means. Only classification and regression trees are read",
         )
+    if adds_up:
+        return
     warnings.warn(
         "the values and deviances in rpart's printout are not plain means and sums of squares. "
         "The tree predicts the printed values, as R does: weighted means if it was fitted with "
@@ -31,8 +34,6 @@ def require_means(nodes: list[Node]) -> None:
 def _adds_up(parent: Node, rounding: float) -> bool:
     """Whether a split obeys the analysis of variance, up to a relative `rounding`."""
     whole, left, right = (node.fields for node in (parent, *parent.children))
-    if left.rows + right.rows < whole.rows:  # Rows with gaps stopped here.
-        return True
     mean, low, high = (float(fields.value) for fields in (whole, left, right))
     share = left.rows / whole.rows
     blur, gap = 2 * rounding * max(abs(low), abs(high)), abs(high - low)
