@@ -28,8 +28,8 @@ LogitPool::LogitPool(const Problem& problem, const Logits& logits, const LogitOp
       logits_(logits),
       options_(options),
       inputs_(logits.models() + 1),
-      root_ridge_(logits.groups(), logits.models(), knob("R2", 4) * options.row_weight,
-                  knob("R1", 1) * options.row_weight),
+      root_ridge_(logits.groups(), logits.models(), knob("R2", 1) * options.row_weight,
+                  knob("R1", 0.2) * options.row_weight),
       ridge_(Ridge::of_rows(logits, options.shrinkage)) {
   full_ = inputs_ <= knob("FULL", kMostFullInputs);
 }
@@ -64,14 +64,20 @@ std::vector<double> LogitPool::descend(std::vector<double>& coefficients,
                                        const std::vector<double>& anchor, const Ridge& ridge,
                                        Rows rows, double scale, Workers& workers) const {
   // The steps ignore how classes compete, so with several each overshoots by up to a factor of two.
-  const double full_length = logits_.groups() == 1 ? 1 : knob("DAMP", 0.65);
+  const bool root = &ridge == &root_ridge_;
+  const double full_length = logits_.groups() == 1 ? (root ? 1 : 0.7) : root ? 0.65 : 0.5;
+  int steps = root ? 99 : knob("IT", 99);
   const double tol = knob("TOL", 1e-3);
   std::vector<double> sums = moments(coefficients, rows, scale, workers);
-  for (int passes = 0; passes < 30;) {
+  for (int passes = 0; passes < 30 && steps-- > 0;) {
     const std::vector<double> move = moved(coefficients, anchor, -1);
     const double objective = sums[1] + ridge.penalty(move);
     const Ridge::Step step = ridge.step(&sums[kHeader], move);
-    if (!(step.promised > (&ridge == &root_ridge_ ? 0.1 : 1) * tol * objective)) break;
+    if (!(step.promised > (root          ? 1e-4 * objective
+                           : passes == 0 ? 0
+                                         : std::max(tol * objective, knob("C", 1) * move.size() *
+                                                                         options_.row_weight))))
+      break;
     for (double length = full_length; passes++ < 30; length /= 3) {
       const std::vector<double> trial = moved(coefficients, step.change, length);
       std::vector<double> there = moments(trial, rows, scale, workers);

@@ -14,12 +14,12 @@ Ridge::Ridge(size_t groups, size_t models, double own, double shared)
       inputs_(models + 1),
       own_(own),
       shared_(shared),
-      weight_scale_(16 * logit_scale(groups) * logit_scale(groups)) {}
+      weight_scale_(64 * logit_scale(groups) * logit_scale(groups)) {}
 
 Ridge Ridge::of_rows(const Logits& logits, double shrinkage) {
   constexpr double kCurvatureOfRow = 0.05;  // p (1 - p), for a row predicted at about 95%.
   const double own = std::max(shrinkage * kCurvatureOfRow, 1e-3);
-  Ridge r{logits.groups(), logits.models(), own, own * knob("SH", 1)};
+  Ridge r{logits.groups(), logits.models(), own, own * knob("SH", 1e6)};
   r.weight_scale_ *= knob("WS", 1);
   return r;
 }

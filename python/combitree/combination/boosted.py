@@ -54,7 +54,7 @@ class BoostedCombination(Combiner):
         learning_rate: float | str = "auto",
         max_leaves: int = 12,
         min_samples_leaf: int = 5,
-        shrinkage: float = 100,
+        shrinkage: float = 25,
         cv: Any = "auto",
         max_bins: int = 64,
         fit_intercept: bool = True,

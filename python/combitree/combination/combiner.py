@@ -62,7 +62,7 @@ class Combiner(BaseEstimator):
         }
         fitted = self._learn(training, groups, options)
         # All at once, so that an error or Ctrl-C leaves an earlier fit whole.
-        vars(self).update(
+        self.__dict__.update(
             fitted, schema_=training.schema, classes_=training.classes, model_names_=training.names
         )
         return self

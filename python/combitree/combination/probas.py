@@ -10,7 +10,7 @@ from combitree import _core
 from combitree.data.cells import as_floats, label_text
 from combitree.data.sources import source_of
 
-# One (rows, models, classes) array, or for each model (rows, classes) or the positive class's (rows,).
+# One (rows, models, classes) array, or a list of (rows, classes) or positive-class (rows,) ones.
 Arrays = NDArray[Any] | list[NDArray[Any]]
 
 
@@ -124,7 +124,7 @@ def _check_width(title: str, width: int, classes: NDArray[Any]) -> None:
 def _numbers(values: Any, title: str) -> NDArray[Any]:
     try:
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(values.astype(np.float64), np.nan)
         array = np.asarray(values)
         return as_floats(array.astype(np.float64) if array.dtype.kind == "O" else array, title)
     except (TypeError, ValueError):

@@ -15,7 +15,7 @@ from combitree.combination.training import Training
 from combitree.combination.validation import fold_roles, no_folds
 from combitree.data.options import check_choice, check_integer, check_number, seed_of, thread_count
 
-_SHRINKAGES = {"logit": (60.0, 15.0, 300.0), "brier": (120.0, 30.0, 500.0)}
+_SHRINKAGES = {"logit": (20.0, 6.0, 80.0), "brier": (120.0, 30.0, 500.0)}
 # Beyond this many rows, regions are so large that the choice of shrinkage makes no difference.
 _MOST_ROWS_TO_TUNE = 100_000
 

@@ -45,11 +45,11 @@ def fold_roles(cv: Any, training: Training, groups: Any, seed: int) -> NDArray[n
     return (part == np.arange(used)[:, None]).view(np.int8) + np.int8(_TRAIN)
 
 
-def _deal_groups(groups: NDArray[Any], parts: int) -> NDArray[np.intp]:
+def _deal_groups(groups: NDArray[Any], parts: int) -> NDArray[np.int32]:
     codes = encode_labels(groups, name="groups")[1]
     if codes.max() == 0:
         raise ValueError("groups has only one group, so none can be held out; give two or more")
-    part = np.empty(len(codes), np.intp)
+    part = np.empty(len(codes), np.int32)
     splits = GroupKFold(min(parts, int(codes.max()) + 1)).split(codes, groups=codes)
     # The first part has the largest group, so it goes last: it is the worst one to hold out alone.
     for index, (_, held_out) in enumerate(reversed(list(splits))):

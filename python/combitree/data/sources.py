@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,10 @@ SparseCells = tuple[NDArray[Any], NDArray[Any]]  # Rows and their values.
 Cells = NDArray[Any] | Categories | SparseCells
 
 
+class NotATableError(ValueError):
+    """X does not have rows and columns."""
+
+
 class Source:
     rows: int
     width: int
@@ -38,7 +43,8 @@ class Source:
         """The ascending positions of one column or several, each given by name or position."""
         place = {name: index for index, name in enumerate(self.names or ())}
         found = set()
-        for column in [columns] if np.isscalar(columns) else columns:
+        several = isinstance(columns, Iterable) and not isinstance(columns, str)
+        for column in columns if several else [columns]:
             is_position = isinstance(column, int | np.integer) and not isinstance(column, bool)
             if is_position and -self.width <= column < self.width:
                 found.add(int(column) % self.width)
@@ -57,11 +63,9 @@ class Source:
 
 class ArraySource(Source):
     def __init__(self, X: Any) -> None:
-        array = np.asarray(X)
-        if array.dtype.kind in "US" and not isinstance(X, np.ndarray):
-            array = np.asarray(X, dtype=object)  # Keep the numbers of mixed rows as numbers.
+        array = _from_rows(X) if isinstance(X, list | tuple) else np.asarray(X)
         if array.ndim != 2:
-            raise ValueError(
+            raise NotATableError(
                 f"X must be a 2-D table of rows and features; got {type(X).__name__} of shape "
                 f"{array.shape}. Reshape your data: X.reshape(-1, 1) for one feature, or "
                 "X.reshape(1, -1) for one row"
@@ -169,6 +173,16 @@ class FrameSource(Source):
     def _series(self, index: int) -> Any:
         assert self.names is not None
         return self.frame.get_column(self.names[index])
+
+
+def _from_rows(rows: Any) -> NDArray[Any]:
+    """Through objects, so that the numbers in rows that also have text stay numbers."""
+    try:
+        array = np.asarray(rows, dtype=object)
+    except ValueError:
+        raise NotATableError("X must be a 2-D table, but its rows differ in shape") from None
+    kinds = set(map(type, array.flat)) if array.ndim == 2 else set()
+    return array.astype(np.float64) if kinds <= {float, np.float64} and kinds else array
 
 
 def _unique_names(labels: list[Any]) -> list[str]:

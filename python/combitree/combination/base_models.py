@@ -1,0 +1,165 @@
+"""Fitting one of the user's estimators, and lining its probabilities up with the classes."""
+
+from dataclasses import dataclass
+from inspect import Parameter, signature
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+
+@dataclass(frozen=True)
+class BaseModel:
+    """A fitted estimator, and the label that each of its output columns stands for."""
+
+    name: str
+    estimator: Any
+    labels: list[Any]
+
+    def probabilities(self, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
+        """Shape (rows, classes), with zeros for the classes that it never saw."""
+        if hasattr(self.estimator, "predict_proba"):
+            own = np.asarray(self.estimator.predict_proba(X), dtype=np.float64)
+        else:
+            # Read as log-odds. Logit pooling learns their scale.
+            scores = np.asarray(self.estimator.decision_function(X), dtype=np.float64)
+            own = softmax(
+                np.c_[np.zeros(len(scores)), scores] if scores.ndim == 1 else scores, axis=1
+            )
+        if own.ndim != 2 or own.shape[1] != len(self.labels):
+            raise ValueError(
+                f"model {self.name!r} has {len(self.labels)} classes, but answers with shape "
+                f"{own.shape}; wrap it in CalibratedClassifierCV"
+            )
+        known = classes.tolist()
+        if self.labels == known:
+            return own
+        place = {label: column for column, label in enumerate(known)}
+        aligned = np.zeros((len(own), len(known)))
+        aligned[:, [place[label] for label in self.labels]] = own
+        return aligned
+
+
+def check_estimator(name: str, estimator: Any) -> None:
+    if not hasattr(estimator, "predict_proba") and not hasattr(estimator, "decision_function"):
+        raise ValueError(
+            f"model {name!r} has neither predict_proba nor decision_function; use a classifier "
+            "that has one, such as VotingClassifier(voting='soft') in place of a hard vote"
+        )
+    if any(v == "ovo" for v in _parameters(estimator, "decision_function_shape").values()) and (
+        not hasattr(estimator, "predict_proba")
+    ):
+        raise ValueError(
+            f"model {name!r} scores pairs of classes; use decision_function_shape='ovr'"
+        )
+
+
+def adopt(name: str, estimator: Any, classes: NDArray[Any]) -> BaseModel:
+    """Take an estimator that is fitted already. `classes` are those of y."""
+    if not hasattr(estimator, "classes_"):
+        raise ValueError(
+            f"model {name!r} has no classes_, so it is not a fitted classifier; fit it first, or "
+            "let cv be a number of folds"
+        )
+    labels, known = np.asarray(estimator.classes_).tolist(), classes.tolist()
+    if labels == list(range(len(known))) and isinstance(known[0], str):
+        labels = known  # It was fitted on the labels' positions, as XGBoost must be.
+    shifted = labels == list(range(len(known))) != known
+    if shifted or not set(labels) & set(known):
+        raise ValueError(
+            f"model {name!r} was fitted on the classes {labels}, but y has {known}; give y the "
+            "same labels"
+        )
+    return BaseModel(name, estimator, labels)
+
+
+def fit_model(
+    name: str, estimator: Any, X: Any, y: NDArray[Any], weights: Any, classes: NDArray[Any]
+) -> BaseModel:
+    """Fit a clone on the user's own labels or, if it refuses them, on 0, 1, 2, ..."""
+    seen, positions = np.unique(y, return_inverse=True)
+    if len(seen) == 1:  # Many estimators refuse this, and there is only one answer.
+        return BaseModel(name, DummyClassifier().fit(positions, positions), seen.tolist())
+    extra = {} if weights is None else dict.fromkeys(weight_keys(name, estimator), weights)
+    unseen = set(classes.tolist()) - set(seen.tolist())
+    trimmed = {
+        key: {label: weight for label, weight in value.items() if label not in unseen}
+        for key, value in _parameters(estimator, "class_weight").items()
+        if unseen and isinstance(value, dict)
+    }
+
+    def fitted(labels: NDArray[Any]) -> Any:
+        model = clone(estimator).set_params(**trimmed) if trimmed else clone(estimator)
+        model.fit(X, labels, **extra)
+        return model
+
+    try:
+        model = fitted(y)
+    except (ValueError, TypeError) as refusal:
+        refusal.add_note(f"Raised while fitting model {name!r}.")
+        if seen.dtype.kind in "iu" and np.array_equal(seen, np.arange(len(seen))):
+            raise
+        try:
+            model = fitted(positions)
+        except (ValueError, TypeError) as second:
+            if str(second) != str(refusal):
+                refusal.add_note(f"With the labels as 0, 1, 2, ... it raised: {second}")
+            raise refusal from None
+        order = np.asarray(getattr(model, "classes_", np.arange(len(seen))), dtype=np.intp)
+        return BaseModel(name, model, seen[order].tolist())
+    return (
+        adopt(name, model, seen)
+        if hasattr(model, "classes_")
+        else BaseModel(name, model, seen.tolist())
+    )
+
+
+def weight_keys(name: str, estimator: Any) -> list[str]:
+    """The fit parameters that carry sample weights to every step that can use them."""
+    keys = _weight_keys(estimator)
+    if not keys:
+        raise ValueError(
+            f"sample_weight was given, but model {name!r} cannot take it; leave out the weights "
+            "or that model"
+        )
+    return ["sample_weight"] if get_config()["enable_metadata_routing"] else keys
+
+
+def _weight_keys(estimator: Any) -> list[str]:
+    if isinstance(estimator, Pipeline):
+        steps = [(key, step) for key, step in estimator.steps if hasattr(step, "fit")]
+        *earlier, (last_key, last) = steps or [("", None)]
+        if last is None or not (final := _weight_keys(last)):
+            return []
+        keys = [f"{last_key}__{key}" for key in final]
+        for prefix, step in earlier:
+            if isinstance(step, Pipeline) or has_fit_parameter(step, "sample_weight"):
+                keys += [f"{prefix}__{key}" for key in _weight_keys(step)]
+        return keys
+    inner = getattr(estimator, "estimator", None)
+    if isinstance(estimator, CalibratedClassifierCV) and hasattr(inner, "fit"):
+        # By itself it would weight only the calibration, and go on with a warning.
+        keys = _weight_keys(inner)
+        return keys and sorted({"sample_weight", *keys})
+    if has_fit_parameter(estimator, "sample_weight"):
+        return ["sample_weight"]
+    # scikit-learn's wrappers pass keywords on or raise. Another library's might swallow them.
+    parameters = signature(estimator.fit).parameters.values()
+    if type(estimator).__module__.startswith("sklearn.") and any(
+        each.kind is Parameter.VAR_KEYWORD for each in parameters
+    ):
+        return _weight_keys(inner) if hasattr(inner, "fit") else ["sample_weight"]
+    return []
+
+
+def _parameters(estimator: Any, name: str) -> dict[str, Any]:
+    """Every parameter of that name, at any depth."""
+    everything = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    return {key: value for key, value in everything.items() if key.split("__")[-1] == name}
