@@ -19,25 +19,25 @@ COMBITREE_KERNEL void add_statistics(Real* sum, const Real* term, size_t width) 
 template <class Real>
 class BinSearch {
  public:
-  BinSearch(const Real* histogram, const FeatureBins& bins, const Criterion<Real>& criterion,
-            Scanner<Real>& scanner)
+  BinSearch(const Real* histogram, const Real* total, const FeatureBins& bins,
+            const Criterion<Real>& criterion, Scanner<Real>& scanner)
       : histogram_(histogram),
         bins_(bins),
         criterion_(criterion),
         scanner_(scanner),
         width_(scanner.width()),
-        total_(scanner.sums(2)),
-        left_(total_ + width_) {}
+        total_(total),
+        left_(scanner.sums(1)) {}
 
   COMBITREE_KERNEL Split run(Boundaries boundaries) {
-    for (size_t b = 0; b < bins_.size(); ++b)
-      if (bin(b)[0] != 0) add_statistics(total_, bin(b), width_);
     // A bin that was emptied by subtraction can keep a trace of weight.
     const double trace = std::min(0.5, total_[0] * (sizeof(Real) == 4 ? 1e-5 : 1e-10));
-    for (size_t b = 0; b < bins_.size(); ++b) {
-      filled_[count_] = static_cast<uint8_t>(b);
-      count_ += bin(b)[0] > trace;
+    size_t count = 0;
+    for (size_t b = 0, bins = bins_.size(); b < bins; ++b) {
+      filled_[count] = static_cast<uint8_t>(b);
+      count += bin(b)[0] > trace;
     }
+    count_ = count;
     if (count_ < 2) return split_;
     split_.feature = bins_.feature;
     split_.saw_missing = filled_[count_ - 1] == bins_.missing_bin();
@@ -117,7 +117,8 @@ class BinSearch {
   const Criterion<Real>& criterion_;
   Scanner<Real>& scanner_;
   size_t width_;
-  Real *total_, *left_;
+  const Real* total_;
+  Real* left_;
   uint8_t filled_[kMostBins + 2];
   size_t count_ = 0;
   Split split_;
@@ -131,16 +132,16 @@ COMBITREE_KERNEL Split search(BinSearch<Real>* search, Boundaries boundaries) {
 }  // namespace
 
 template <class Real>
-Split best_bin_split(const Real* histogram, const FeatureBins& bins,
+Split best_bin_split(const Real* histogram, const Real* total, const FeatureBins& bins,
                      const Criterion<Real>& criterion, Boundaries boundaries,
                      Scanner<Real>& scanner) {
-  BinSearch<Real> state(histogram, bins, criterion, scanner);
+  BinSearch<Real> state(histogram, total, bins, criterion, scanner);
   return dispatch<search<Real>>(&state, boundaries);
 }
 
-template Split best_bin_split(const float*, const FeatureBins&, const Criterion<float>&, Boundaries,
-                              Scanner<float>&);
-template Split best_bin_split(const double*, const FeatureBins&, const Criterion<double>&,
-                              Boundaries, Scanner<double>&);
+template Split best_bin_split(const float*, const float*, const FeatureBins&,
+                              const Criterion<float>&, Boundaries, Scanner<float>&);
+template Split best_bin_split(const double*, const double*, const FeatureBins&,
+                              const Criterion<double>&, Boundaries, Scanner<double>&);
 
 }  // namespace combitree

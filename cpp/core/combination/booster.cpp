@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "combination/bin_routing.hpp"
-#include "combination/knob.hpp"
 #include "combination/logit.hpp"
 
 namespace combitree {
@@ -13,6 +12,9 @@ namespace {
 
 constexpr size_t kStep = 16384;  // Rows a task.
 constexpr size_t kBlock = 1024;
+// Each tree sees some of the columns and bin boundaries. That is quicker, and the sum is smoother.
+constexpr double kColumnShare = 0.7;
+constexpr size_t kBoundaryStep = 4;
 
 // `count` of the numbers below `total`, ascending.
 template <class Index>
@@ -38,8 +40,7 @@ void add_steps(const float* steps, const uint8_t* nodes, const float* z, size_t 
 // sure of and right about cost almost nothing. Writes 1 / that probability, or 0 if it is not
 // taken, and returns the rows' total importance.
 COMBITREE_KERNEL float draw(const float* g, const float* h, const float* weight, size_t count,
-                            float rate, float most, uint32_t counter,
-                            float* __restrict stands_for) {
+                            float rate, uint32_t counter, float* __restrict stands_for) {
   float total[kLanes] = {};
   for (size_t at = 0; at < count; at += kLanes)
     COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) {
@@ -48,8 +49,7 @@ COMBITREE_KERNEL float draw(const float* g, const float* h, const float* weight,
       bits = (bits ^ bits >> 16) * 0x7feb352du;
       bits = (bits ^ bits >> 15) * 0x846ca68bu;
       const float importance = weight[i] * std::sqrt(g[i] * g[i] + h[i]);
-      const float chance = importance * rate < most ? importance * rate : most,
-                  inverse = 1 / chance;
+      const float chance = importance * rate < 1 ? importance * rate : 1, inverse = 1 / chance;
       const float uniform = (static_cast<float>(static_cast<int32_t>(bits >> 9)) + 0.5f) * 0x1p-23f;
       stands_for[i] = uniform < chance ? inverse : 0;
       total[lane] += importance;
@@ -115,12 +115,10 @@ void Booster::sample_rows(size_t group, uint64_t seed, BoostScratch& scratch, Wo
   const auto own = static_cast<int32_t>(problem.probas.class_of(group));
   const float* p = probabilities_.data() + group * rows_;
   const double row_weight = setting_.options.row_weight;
-  const double budget = 4096 + knob("BUD", 64) * std::sqrt(train.size);
+  const double budget = 4096 + 256 * std::sqrt(train.size);
   if (importance_[group] == 0)
     importance_[group] = 0.5 * row_weight * train.size / setting_.logits.groups();
-  const auto rate =
-      static_cast<float>(std::min(knob("KAP", 2) / row_weight, budget / importance_[group]));
-  const float most = knob("MOST", 1);
+  const auto rate = static_cast<float>(std::min(2 / row_weight, budget / importance_[group]));
 
   Slope* slopes = scratch.slopes.at_least(rows_);
   scratch.sample.resize(train.size);
@@ -138,7 +136,7 @@ void Booster::sample_rows(size_t group, uint64_t seed, BoostScratch& scratch, Wo
         weight[i] = static_cast<float>(problem.weights[block[i]]);
       }
       for (size_t i = block.size; i < whole_lanes(block.size); ++i) g[i] = h[i] = weight[i] = 0;
-      total += dispatch<draw>(+g, +h, +weight, whole_lanes(block.size), rate, most,
+      total += dispatch<draw>(+g, +h, +weight, whole_lanes(block.size), rate,
                               static_cast<uint32_t>(seed + begin), +stands_for);
       uint32_t places[kBlock], count = 0;
       for (uint32_t i = 0; i < block.size; count += stands_for[i++] > 0) places[count] = i;
@@ -161,16 +159,14 @@ void Booster::sample_rows(size_t group, uint64_t seed, BoostScratch& scratch, Wo
 Correction Booster::add_tree(size_t group, Random random, BoostScratch& scratch, Workers& workers) {
   const auto& [problem, binned, logits, options] = setting_;
   sample_rows(group, random.bits(), scratch, workers);
-  const std::vector<size_t> models = choose<size_t>(
-      std::min<size_t>(knob("RM", kMostRoundModels), logits.models()), logits.models(), random);
+  const std::vector<size_t> models =
+      choose<size_t>(std::min(kMostRoundModels, logits.models()), logits.models(), random);
   const RoundPool pool(
       problem.weights, logits, Ridge::of_rows(logits, options.shrinkage),
       {group, models, scratch.slopes.data(), options.fit_intercept, options.row_weight});
-  GrowOptions growth{options.max_leaves,      options.min_leaf, false,
-                     (size_t)knob("STEP", 4), random.bits(),    {}};
-  const auto share = static_cast<size_t>(std::ceil(knob("COL", 0.4) * binned.slots()));
-  growth.slots = choose<uint32_t>(
-      std::min(binned.slots(), std::max<size_t>(share, knob("MINCOL", 3))), binned.slots(), random);
+  GrowOptions growth{options.max_leaves, options.min_leaf, false, kBoundaryStep, random.bits(), {}};
+  const auto columns = static_cast<size_t>(std::ceil(kColumnShare * binned.slots()));
+  growth.slots = choose<uint32_t>(columns, binned.slots(), random);
   Grown grown = scratch.grower.grow(pool, scratch.sample, growth);
 
   const size_t nodes = grown.parts.nodes.size(), width = logits.models() + 1;

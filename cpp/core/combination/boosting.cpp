@@ -8,7 +8,6 @@
 #include "combination/bin_routing.hpp"
 #include "combination/booster.hpp"
 #include "combination/held_out.hpp"
-#include "combination/knob.hpp"
 #include "runtime/memory.hpp"
 
 namespace combitree {
@@ -19,14 +18,18 @@ using Boosters = std::vector<std::optional<Booster>>;
 // Stops once the held-out loss has gone a while without a worthwhile drop.
 class Stopper {
  public:
-  explicit Stopper(double rate) : patience_(std::ceil(knob("PAT", 2) / rate)) {}
+  explicit Stopper(double rate) : patience_(std::ceil(2 / rate)) {}
 
   bool go_on(double loss) {
-    if (losses.empty() || loss < losses[best_] * (1 - knob("BTOL", 2e-4))) best_ = losses.size();
+    if (losses.empty() || loss < losses[best_] * (1 - 1e-4)) best_ = losses.size();
     losses.push_back(loss);
     return losses.size() <= best_ + patience_;
   }
-  size_t rounds() const { return std::min<size_t>(losses.size() - 1, best_ * knob("EXT", 1)); }
+  // Each fold's loss is its own model's. Their average overfits later, so it gets a few more
+  // rounds.
+  size_t rounds(size_t folds) const {
+    return std::min(losses.size() - 1, best_ + (folds > 1 ? best_ / 5 : 0));
+  }
 
   std::vector<double> losses;
 
@@ -105,7 +108,7 @@ BoostFit fit_boosted(const Problem& problem, const std::vector<Fold>& folds,
     });
   }
 
-  BoostFit fit = average(setting, boosters, std::move(trees), stopper.rounds());
+  BoostFit fit = average(setting, boosters, std::move(trees), stopper.rounds(folds.size()));
   const HeldOut held_out = score_models(problem, {}, folds, workers);
   fit.model_losses = held_out.model_losses;
   for (const double loss : stopper.losses) fit.held_out_losses.push_back(loss / held_out.weight);

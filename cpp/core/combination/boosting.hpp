@@ -1,5 +1,5 @@
-// Boosted logit pooling. Each fold boosts its own model, all stop at the round with the least
-// held-out loss, and their coefficients are averaged.
+// Boosted logit pooling. Each fold boosts its own model, all stop where the held-out loss stops
+// falling, and their coefficients are averaged.
 #pragma once
 
 #include <vector>

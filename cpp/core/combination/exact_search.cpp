@@ -24,7 +24,7 @@ template <class Real>
 void offer_cuts(const Column& column, Rows numbers, const Pool<Real>& pool, const Leaf<Real>& leaf,
                 std::vector<double>& sum, uint64_t tag, Scanner<Real>& scanner, Workers& workers) {
   const size_t width = scanner.width(), block = block_for(width);
-  Real* left = scanner.sums(block + 1);
+  Real* left = scanner.sums(block + 3);
   Real* statistics = left + width;
   std::vector<double> scratch;
   double values[kPoolBlock + 1];
@@ -82,7 +82,7 @@ std::vector<Real> total_statistics(const Pool<Real>& pool, const Leaf<Real>& lea
   const std::vector<double> sums =
       sum_over(rows, block_for(width), width, workers,
                [&](Rows block, double* sum, std::vector<double>& scratch) {
-                 std::vector<Real> statistics(block.size * width);
+                 std::vector<Real> statistics(block.size * width + kLanes);
                  pool.statistics(leaf, block, statistics.data(), nullptr, scratch);
                  for (size_t i = 0; i < block.size; ++i)
                    for (size_t j = 0; j < width; ++j) sum[j] += statistics[i * width + j];

@@ -129,13 +129,16 @@ void Grower<Real>::search(size_t node) {
 template <class Real>
 void Grower<Real>::scan(size_t node, const HistogramLayout& layout, const Real* histogram) {
   std::vector<Split> splits(layout.slots.size());
+  std::vector<Real> total(scanners_[0].width());
+  for (size_t at = 0; at < layout.starts[1]; at += total.size())
+    add_to(total.data(), histogram + at, total.size());
   const uint64_t draw = random_.bits() >> 1;
   const size_t step = std::max<size_t>(1, 16384 * splits.size() / layout.size());
   workers_.run_ranges(splits.size(), step, [&](size_t begin, size_t end, size_t thread) {
     for (size_t i = begin; i < end; ++i) {
-      splits[i] = best_bin_split(histogram + layout.starts[i], binned_.bins(layout.slots[i]),
-                                 regions_[node].leaf.criterion, {options_->boundary_step, draw + i},
-                                 scanners_[thread]);
+      splits[i] = best_bin_split(histogram + layout.starts[i], total.data(),
+                                 binned_.bins(layout.slots[i]), regions_[node].leaf.criterion,
+                                 {options_->boundary_step, draw + i}, scanners_[thread]);
       splits[i].slot = static_cast<int32_t>(layout.slots[i]);
     }
   });

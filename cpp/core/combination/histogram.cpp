@@ -59,7 +59,7 @@ void HistogramBuilder<Real>::build(const Pool<Real>& pool, const Leaf<Real>& lea
     Real* histogram = part == 0 ? out : others + (part - 1) * size;
     std::fill(histogram + band.starts[0], histogram + band.starts[band.count], Real{0});
     Scratch& scratch = scratch_[thread];
-    Real* statistics = scratch.statistics.at_least(block * width);
+    Real* statistics = scratch.statistics.at_least(block * width + kLanes);
     const size_t begin = part * rows.size / parts;
     const Rows share = rows.part(begin, (part + 1) * rows.size / parts - begin);
     for (size_t at = 0; at < share.size; at += block) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "combination/knob.hpp"
 #include "combination/logit_block.hpp"
 #include "runtime/random.hpp"
 
@@ -13,7 +12,7 @@ namespace {
 
 constexpr size_t kHeader = 3;  // The numbers before the Newton blocks in moments().
 constexpr size_t kMostFullInputs = 6;
-// A region with more rows starts its descent on a sample.
+// With many more rows than this, the root starts its descent on a sample.
 constexpr size_t kWarmUpRows = 16384;
 
 std::vector<double> moved(std::vector<double> from, const std::vector<double>& by, double times) {
@@ -28,15 +27,12 @@ LogitPool::LogitPool(const Problem& problem, const Logits& logits, const LogitOp
       logits_(logits),
       options_(options),
       inputs_(logits.models() + 1),
-      root_ridge_(logits.groups(), logits.models(), knob("R2", 1) * options.row_weight,
-                  knob("R1", 0.2) * options.row_weight),
-      ridge_(Ridge::of_rows(logits, options.shrinkage)) {
-  full_ = inputs_ <= knob("FULL", kMostFullInputs);
-}
+      root_ridge_(Ridge::for_root(logits, options.row_weight)),
+      ridge_(Ridge::of_rows(logits, options.shrinkage)) {}
 
 // The full curvature matrix costs inputs^2 numbers a bin. With many models the scan keeps only its
 // diagonal, along the axes in which the whole region's matrix is diagonal.
-bool LogitPool::scans_full_matrix() const { return full_; }
+bool LogitPool::scans_full_matrix() const { return inputs_ <= kMostFullInputs; }
 
 GramShape LogitPool::shape() const {
   if (scans_full_matrix()) return {logits_.groups(), inputs_ + 1};
@@ -44,44 +40,50 @@ GramShape LogitPool::shape() const {
 }
 
 std::vector<double> LogitPool::moments(const std::vector<double>& coefficients, Rows rows,
-                                       double scale, Workers& workers) const {
+                                       Workers& workers) const {
   const size_t width = kHeader + logits_.groups() * GramShape{1, inputs_ + 1}.packed();
-  std::vector<double> sums = sum_over(
-      rows, kPoolBlock, width, workers, [&](Rows some, double* sum, std::vector<double>& scratch) {
-        const LogitBlock block(problem_, logits_, options_.fit_intercept, coefficients.data(), some,
-                               scratch);
-        sum[0] += problem_.weights.total(some);
-        sum[1] += block.loss();
-        sum[2] += std::reduce(block.importance, block.importance + some.size);
-        block.add_moments(sum + kHeader);
-      });
-  for (double& sum : sums) sum *= scale;
-  return sums;
+  return sum_over(rows, kPoolBlock, width, workers,
+                  [&](Rows some, double* sum, std::vector<double>& scratch) {
+                    const LogitBlock block(problem_, logits_, options_.fit_intercept,
+                                           coefficients.data(), some, scratch);
+                    sum[0] += problem_.weights.total(some);
+                    sum[1] += block.loss();
+                    sum[2] += std::reduce(block.importance, block.importance + some.size);
+                    block.add_moments(sum + kHeader);
+                  });
 }
 
-// Damped Newton steps, halved while they fail. Returns the moments where it stops.
-std::vector<double> LogitPool::descend(std::vector<double>& coefficients,
-                                       const std::vector<double>& anchor, const Ridge& ridge,
-                                       Rows rows, double scale, Workers& workers) const {
+std::vector<double> LogitPool::anchor(const Leaf<float>* parent) const {
+  if (parent) return parent->coefficients;
+  std::vector<double> mean(logits_.groups() * inputs_, 1.0 / logits_.models());
+  for (size_t i = 0; i < mean.size(); i += inputs_) mean[i] = 0;
+  return mean;
+}
+
+// Damped Newton steps, shortened while they fail. Returns the moments where it stops.
+//
+// The root converges. A child's split was chosen for its first step, which is therefore too
+// hopeful: it takes part of that step, and more only while they promise more than chance would.
+std::vector<double> LogitPool::descend(std::vector<double>& coefficients, const Leaf<float>* parent,
+                                       Rows rows, Workers& workers) const {
+  constexpr int kMostPasses = 30;
   // The steps ignore how classes compete, so with several each overshoots by up to a factor of two.
-  const bool root = &ridge == &root_ridge_;
-  const double full_length = logits_.groups() == 1 ? (root ? 1 : 0.7) : root ? 0.65 : 0.5;
-  int steps = root ? 99 : knob("IT", 99);
-  const double tol = knob("TOL", 1e-3);
-  std::vector<double> sums = moments(coefficients, rows, scale, workers);
-  for (int passes = 0; passes < 30 && steps-- > 0;) {
-    const std::vector<double> move = moved(coefficients, anchor, -1);
+  const double full_length = (logits_.groups() == 1 ? 1 : 0.7) * (parent ? 0.7 : 1);
+  const Ridge& ridge = parent ? ridge_ : root_ridge_;
+  const std::vector<double> from = anchor(parent);
+  const double chance = from.size() * options_.row_weight;
+  std::vector<double> sums = moments(coefficients, rows, workers);
+  for (int passes = 0; passes < kMostPasses;) {
+    const std::vector<double> move = moved(coefficients, from, -1);
     const double objective = sums[1] + ridge.penalty(move);
     const Ridge::Step step = ridge.step(&sums[kHeader], move);
-    if (!(step.promised > (root          ? 1e-4 * objective
-                           : passes == 0 ? 0
-                                         : std::max(tol * objective, knob("C", 1) * move.size() *
-                                                                         options_.row_weight))))
-      break;
-    for (double length = full_length; passes++ < 30; length /= 3) {
+    double worthwhile = 1e-4 * objective;
+    if (parent) worthwhile = coefficients == from ? 1e-9 * objective : std::max(worthwhile, chance);
+    if (!(step.promised > worthwhile)) break;
+    for (double length = full_length; passes++ < kMostPasses; length /= 3) {
       const std::vector<double> trial = moved(coefficients, step.change, length);
-      std::vector<double> there = moments(trial, rows, scale, workers);
-      if (!(there[1] + ridge.penalty(moved(trial, anchor, -1)) < objective)) continue;
+      std::vector<double> there = moments(trial, rows, workers);
+      if (!(there[1] + ridge.penalty(moved(trial, from, -1)) < objective)) continue;
       coefficients = trial;
       sums = std::move(there);
       break;
@@ -91,19 +93,14 @@ std::vector<double> LogitPool::descend(std::vector<double>& coefficients,
 }
 
 Leaf<float> LogitPool::fit(const Leaf<float>* parent, Rows rows, Workers& workers) const {
-  std::vector<double> anchor(logits_.groups() * inputs_, knob("A0", 1) / logits_.models());
-  for (size_t i = 0; i < anchor.size(); i += inputs_) anchor[i] = 0;
-  if (parent) anchor = parent->coefficients;
-  const Ridge& ridge = parent ? ridge_ : root_ridge_;
-
   Leaf<float> leaf;
-  leaf.coefficients = anchor;
-  if (rows.size > 2 * kWarmUpRows) {
+  leaf.coefficients = anchor(parent);
+  if (!parent && rows.size > 2 * kWarmUpRows) {
     std::vector<Row> sample(kWarmUpRows);
     for (size_t i = 0; i < kWarmUpRows; ++i) sample[i] = rows[i * rows.size / kWarmUpRows];
-    descend(leaf.coefficients, anchor, ridge, sample, 1, workers);
+    descend(leaf.coefficients, parent, sample, workers);
   }
-  const std::vector<double> sums = descend(leaf.coefficients, anchor, ridge, rows, 1, workers);
+  const std::vector<double> sums = descend(leaf.coefficients, parent, rows, workers);
   leaf.weight = sums[0];
   leaf.loss = sums[1];
   prepare_scan(leaf, sums.data(), rows.size);
@@ -112,7 +109,7 @@ Leaf<float> LogitPool::fit(const Leaf<float>* parent, Rows rows, Workers& worker
 
 void LogitPool::prepare_scan(Leaf<float>& leaf, const double* moments, size_t rows) const {
   const GramShape gram = shape(), full{logits_.groups(), inputs_ + 1};
-  const double scanned = 4096 + knob("SCAN", 64) * std::sqrt(rows);
+  const double scanned = 4096 + 64 * std::sqrt(rows);
   leaf.sampling = rows > 2 * scanned ? scanned / moments[2] : 0;
   leaf.criterion.least_gain = 1e-3;
   leaf.criterion.chance_gain = options_.row_weight;
@@ -121,14 +118,14 @@ void LogitPool::prepare_scan(Leaf<float>& leaf, const double* moments, size_t ro
   for (size_t group = 0; group < logits_.groups(); ++group) {
     if (scans_full_matrix()) {
       for (size_t i = 0; i < inputs_; ++i)
-        prior[gram.start(group) + gram.at(i, i)] = static_cast<float>(ridge_.alone(i));
+        prior[gram.start(group) + gram.at(i, i)] = static_cast<float>(ridge_.own(i));
       continue;
     }
     // Axes in which the penalty is the identity and the region's curvature is diagonal.
     const double* block = moments + kHeader + group * full.packed();
     Eigen::VectorXd units(inputs_);
     Eigen::MatrixXd curvature(inputs_, inputs_);
-    for (size_t i = 0; i < inputs_; ++i) units[i] = 1 / std::sqrt(ridge_.alone(i));
+    for (size_t i = 0; i < inputs_; ++i) units[i] = 1 / std::sqrt(ridge_.own(i));
     for (size_t i = 0; i < inputs_; ++i)
       for (size_t j = i; j < inputs_; ++j)
         curvature(i, j) = curvature(j, i) = units[i] * units[j] * block[full.at(i, j)];

@@ -29,10 +29,11 @@ class LogitPool final : public Pool<float> {
 
  private:
   // The rows' weight, their loss, their total importance, then a Newton block for each group.
-  std::vector<double> moments(const std::vector<double>& coefficients, Rows rows, double scale,
+  std::vector<double> moments(const std::vector<double>& coefficients, Rows rows,
                               Workers& workers) const;
-  std::vector<double> descend(std::vector<double>& coefficients, const std::vector<double>& anchor,
-                              const Ridge& ridge, Rows rows, double scale, Workers& workers) const;
+  std::vector<double> descend(std::vector<double>& coefficients, const Leaf<float>* parent,
+                              Rows rows, Workers& workers) const;
+  std::vector<double> anchor(const Leaf<float>* parent) const;
   void prepare_scan(Leaf<float>& leaf, const double* moments, size_t rows) const;
   bool scans_full_matrix() const;
 
@@ -40,7 +41,6 @@ class LogitPool final : public Pool<float> {
   const Logits& logits_;
   LogitOptions options_;
   size_t inputs_;
-  bool full_;
   Ridge root_ridge_, ridge_;
 };
 

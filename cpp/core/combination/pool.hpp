@@ -50,7 +50,7 @@ class Pool {
   // `parent` is null at the root.
   virtual Leaf<Real> fit(const Leaf<Real>* parent, Rows rows, Workers& workers) const = 0;
   // Writes the statistics of the block's rows. If `kept` is given, it may sample them: it writes
-  // the rows that it took there. Returns how many it wrote.
+  // the rows that it took there. Returns how many it wrote. `out` has kLanes to spare at its end.
   virtual size_t statistics(const Leaf<Real>& leaf, Rows block, Real* out, Row* kept,
                             std::vector<double>& scratch) const = 0;
 };

@@ -1,27 +1,28 @@
 #include "combination/ridge.hpp"
 
 #include <Eigen/Cholesky>
+#include <limits>
 #include <numeric>
-
-#include "combination/knob.hpp"
 
 namespace combitree {
 
-// A weight is priced as if its input were a quarter of the log-odds, which is about as large as the
-// intercept's input of one.
-Ridge::Ridge(size_t groups, size_t models, double own, double shared)
-    : groups_(groups),
-      inputs_(models + 1),
-      own_(own),
-      shared_(shared),
-      weight_scale_(64 * logit_scale(groups) * logit_scale(groups)) {}
+Ridge::Ridge(const Logits& logits, Prices prices)
+    : groups_(logits.groups()),
+      inputs_(logits.models() + 1),
+      intercept_(prices.intercept),
+      weight_(prices.weight * logit_scale(groups_) * logit_scale(groups_)),
+      sharing_(prices.weight / (groups_ * prices.weight + prices.shared_weight)) {}
 
+Ridge Ridge::for_root(const Logits& logits, double row_weight) {
+  // With two classes there is one intercept, which even a few rows pin down.
+  const double intercept = logits.groups() == 1 ? 4 : 12;
+  return {logits, {intercept * row_weight, 64 * row_weight, 16 * row_weight}};
+}
+
+// These are one row's curvature, h u^2, where p is near 0.95 and the log-odds are near their limit.
 Ridge Ridge::of_rows(const Logits& logits, double shrinkage) {
-  constexpr double kCurvatureOfRow = 0.05;  // p (1 - p), for a row predicted at about 95%.
-  const double own = std::max(shrinkage * kCurvatureOfRow, 1e-3);
-  Ridge r{logits.groups(), logits.models(), own, own * knob("SH", 1e6)};
-  r.weight_scale_ *= knob("WS", 1);
-  return r;
+  const double rows = std::max(shrinkage, 0.02);
+  return {logits, {0.05 * rows, 3.2 * rows, std::numeric_limits<double>::infinity()}};
 }
 
 // The penalty's gradient, with the shared move set to its best value.
@@ -31,7 +32,7 @@ std::vector<double> Ridge::pull(const std::vector<double>& move) const {
     double total = 0;
     for (size_t i = input; i < move.size(); i += inputs_) total += move[i];
     for (size_t i = input; i < move.size(); i += inputs_)
-      pull[i] = own(input) * (move[i] - sharing(input) * total);
+      pull[i] = own(input) * (move[i] - (input == 0 ? 0 : sharing_ * total));
   }
   return pull;
 }
@@ -53,16 +54,16 @@ Ridge::Step Ridge::step(const double* moments, const std::vector<double>& move) 
     for (Eigen::Index i = 0; i < size; ++i) {
       for (Eigen::Index j = i; j < size; ++j) matrix(j, i) = *moments++;
       downhill(i, group) = *moments++ - pulls[group * inputs_ + i];
-      matrix(i, i) += (groups_ == 1 ? alone(i) : own(i)) + 1e-10 * matrix(i, i);
+      matrix(i, i) += own(i) + 1e-10 * matrix(i, i);
     }
     factors.emplace_back(matrix);
-    if (groups_ == 1) break;
+    if (sharing_ == 0) continue;
     total += factors.back().solve(downhill.col(group));
     coupling -= factors.back().solve(Eigen::MatrixXd::Identity(size, size));
   }
   Eigen::VectorXd shared = Eigen::VectorXd::Zero(size);
-  if (groups_ > 1) {
-    for (Eigen::Index i = 1; i < size; ++i) coupling(i, i) += 1 / (own(i) * sharing(i));
+  if (sharing_ > 0) {
+    for (Eigen::Index i = 1; i < size; ++i) coupling(i, i) += 1 / (weight_ * sharing_);
     const Eigen::LLT<Eigen::MatrixXd> factor(coupling.bottomRightCorner(size - 1, size - 1));
     shared.tail(size - 1) = factor.solve(total.tail(size - 1));
   }

@@ -1,9 +1,8 @@
 // The penalty that holds a region's logit coefficients near its parent's, and Newton steps under
 // it.
 //
-// A model's weight may move for every class at once, at one price, and for each class apart, at
-// another. With many classes and few rows, the shared move is the only one that the data can
-// afford.
+// At the root, a model's weight may move for every class at once, at one price, and for each class
+// apart, at another. With many classes and few rows, only the shared move can be afforded.
 #pragma once
 
 #include <vector>
@@ -14,15 +13,14 @@ namespace combitree {
 
 class Ridge {
  public:
-  // `own` and `shared` are the two prices, in units of log-likelihood.
-  Ridge(size_t groups, size_t models, double own, double shared);
-  // The penalty that holds a region as firmly as `shrinkage` typical rows would.
+  // For the global blend, whose anchor is the models' plain mean.
+  static Ridge for_root(const Logits& logits, double row_weight);
+  // Holds a region as firmly as `shrinkage` typical rows would.
   static Ridge of_rows(const Logits& logits, double shrinkage);
 
-  // For input 0, the intercept, or input 1 + model.
-  double own(size_t input) const { return input == 0 ? own_ : own_ * weight_scale_; }
-  // The price of moving one class's coefficient alone.
-  double alone(size_t input) const { return own(input) * (1 - sharing(input)); }
+  // The price of moving one class's coefficient: input 0 is the intercept, and the rest are
+  // weights.
+  double own(size_t input) const { return input == 0 ? intercept_ : weight_; }
 
   // `move` is the coefficients less the parent's.
   double penalty(const std::vector<double>& move) const;
@@ -35,11 +33,18 @@ class Ridge {
   Step step(const double* moments, const std::vector<double>& move) const;
 
  private:
-  double sharing(size_t input) const { return input == 0 ? 0 : own_ / (groups_ * own_ + shared_); }
+  // A price of p costs p x^2 / 2 in log-likelihood for a move of x. Weights are priced for the
+  // unhalved log-odds.
+  struct Prices {
+    double intercept, weight, shared_weight;
+  };
+
+  Ridge(const Logits& logits, Prices prices);
   std::vector<double> pull(const std::vector<double>& move) const;
 
   size_t groups_, inputs_;
-  double own_, shared_, weight_scale_;
+  double intercept_, weight_;
+  double sharing_;  // The best shared move is this much of the classes' total move.
 };
 
 }  // namespace combitree

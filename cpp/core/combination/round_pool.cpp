@@ -8,22 +8,32 @@
 namespace combitree {
 namespace {
 
+// Row i of a Newton block is u_i times (h u_i, ..., h u_last, g). Each is written as one whole
+// vector, whose excess the next one overwrites. Two passes, since a vector cannot be read quickly
+// straight after its entries were written one by one.
 template <size_t kModels>
 COMBITREE_KERNEL void products(const Logits* logits, const RoundInputs* inputs, Weights weights,
-                               Rows block, size_t width, float* out) {
+                               Rows block, size_t width, float* __restrict out) {
   const float* all = logits->of(inputs->group, 0);
   const size_t stride = logits->models(), *models = inputs->models.data();
-  float u[kModels + 1] = {inputs->fit_intercept ? 1.0f : 0.0f};
-  for (const Row row : block) {
-    COMBITREE_PREFETCH(all + row * stride);
-    COMBITREE_PREFETCH(inputs->slopes + row);
+  const float one = inputs->fit_intercept ? 1 : 0;
+  float u[kPoolBlock][kModels + 1], scaled[(kPoolBlock + 1) * kLanes];
+  std::fill_n(scaled, (block.size + 1) * kLanes, 0.0f);
+  for (size_t n = 0; n < block.size; ++n) {
+    const auto [g, h] = inputs->slopes[block[n]];
+    for (size_t i = 0; i <= kModels; ++i) {
+      u[n][i] = i == 0 ? one : all[block[n] * stride + models[i - 1]];
+      scaled[n * kLanes + i] = h * u[n][i];
+    }
+    scaled[n * kLanes + kModels + 1] = g;
   }
-  for (const Row row : block) {
-    for (size_t k = 0; k < kModels; ++k) u[k + 1] = all[row * stride + models[k]];
-    std::fill_n(out + width - kLanes, kLanes, 0.0f);
-    out[0] = static_cast<float>(weights[row]);
-    newton_product<kModels + 1>(u, inputs->slopes[row].g, inputs->slopes[row].h, out + 1);
-    out += width;
+  for (size_t n = 0; n < block.size; ++n, out += width) {
+    out[0] = static_cast<float>(weights[block[n]]);
+    float* row = out + 1;
+    for (size_t i = 0; i <= kModels; row += kModels + 2 - i++)
+      COMBITREE_LANES for (size_t j = 0; j < kLanes; ++j) row[j] =
+          u[n][i] * scaled[n * kLanes + i + j];
+    COMBITREE_LANES for (size_t j = 0; j < kLanes; ++j) row[j] = 0;
   }
 }
 

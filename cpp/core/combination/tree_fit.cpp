@@ -7,7 +7,6 @@
 #include "combination/brier.hpp"
 #include "combination/grower.hpp"
 #include "combination/held_out.hpp"
-#include "combination/knob.hpp"
 #include "combination/logit.hpp"
 #include "runtime/memory.hpp"
 #include "tree/pruning.hpp"
@@ -104,7 +103,7 @@ size_t best_subtree(const std::vector<double>& losses, const std::vector<double>
   size_t best = losses.size() - 1;
   for (size_t i = best; i-- > 0;)
     if (losses[i] < losses[best] &&
-        losses.back() - losses[i] > knob("Z", 1) * std::sqrt(std::max(scatter[i], 0.0)))
+        losses.back() - losses[i] > std::sqrt(std::max(scatter[i], 0.0)))
       best = i;
   return best;
 }

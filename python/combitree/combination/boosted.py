@@ -26,7 +26,7 @@ class BoostedCombination(Combiner):
     learning_rate : the share of each tree's step that is taken, or "auto" to go by the rows.
     max_leaves : the most leaves in each tree, up to 128.
     min_samples_leaf : the fewest rows in a leaf.
-    shrinkage : how many rows' worth of pull a leaf's step feels toward zero.
+    shrinkage : how many rows' worth of pull a leaf's step feels toward zero, or "auto".
     cv : "auto", a number of folds, a scikit-learn splitter, or a list of (train, test) rows.
     max_bins : thresholds are tried between this many quantile bins.
     fit_intercept : whether regions may shift the scores by themselves.
@@ -54,7 +54,7 @@ class BoostedCombination(Combiner):
         learning_rate: float | str = "auto",
         max_leaves: int = 12,
         min_samples_leaf: int = 5,
-        shrinkage: float = 25,
+        shrinkage: float | str = "auto",
         cv: Any = "auto",
         max_bins: int = 64,
         fit_intercept: bool = True,
@@ -80,12 +80,11 @@ class BoostedCombination(Combiner):
         return describe_boosting(self, self.n_rounds_)
 
     def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
-        shrinkage = check_number("shrinkage", self.shrinkage, most=1e15)
         options |= {
             "max_rounds": check_integer("max_rounds", self.max_rounds, 0),
             "learning_rate": self._rate(training.rows),
             "max_leaves": check_integer("max_leaves", self.max_leaves, 2, 128),
-            "shrinkage": shrinkage * training.row_weight,
+            "shrinkage": self._shrinkage(training),
             "max_bins": check_integer("max_bins", self.max_bins, 2, 255),
             "seed": seed_of(self.random_state),
         }
@@ -106,5 +105,11 @@ class BoostedCombination(Combiner):
     def _rate(self, rows: int) -> float:
         if self.learning_rate == "auto":
             # More rows make each step surer, so it can be longer.
-            return float(np.clip(0.15 * (rows / 10_000) ** 0.2, 0.15, 0.4))
+            return float(np.clip(0.15 * (rows / 10_000) ** 0.2, 0.15, 0.3))
         return check_number("learning_rate", self.learning_rate, 1e-4, '"auto"', 1)
+
+    def _shrinkage(self, training: Training) -> float:
+        if self.shrinkage == "auto":
+            # Large tables are sampled, and each sampled row stands for several.
+            return float(25 * max(1, training.rows / 10_000) ** 0.5 * training.row_weight)
+        return check_number("shrinkage", self.shrinkage, also='"auto"', most=1e15)
