@@ -51,6 +51,7 @@ auto without_gil(int threads, Work&& work, py::handle on_progress = Py_None) {
 
 void register_blend(py::module_& module);
 void register_combination(py::module_& module);
+void register_consensus(py::module_& module);
 void register_runtime(py::module_& module);
 void register_table(py::module_& module);
 void register_tree(py::module_& module);

@@ -8,4 +8,5 @@ PYBIND11_MODULE(_core, module) {
   register_tree(module);
   register_blend(module);
   register_combination(module);
+  register_consensus(module);
 }

@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from combitree.combination.stacking import LocalStackingClassifier as LocalStackingClassifier
     from combitree.combination.tree import CombinationTree as CombinationTree
     from combitree.combination.weights import optimal_weights as optimal_weights
+    from combitree.consensus.distances import tree_distances as tree_distances
+    from combitree.consensus.estimator import ConsensusTree as ConsensusTree
+    from combitree.consensus.mallows import MallowsModel as MallowsModel
+    from combitree.consensus.mixture import MallowsMixture as MallowsMixture
     from combitree.readers import read_trees as read_trees
     from combitree.tree import Tree as Tree
 
@@ -19,6 +23,10 @@ _HOMES = {
     "optimal_weights": "combination.weights",
     "Tree": "tree",
     "read_trees": "readers",
+    "tree_distances": "consensus.distances",
+    "ConsensusTree": "consensus.estimator",
+    "MallowsModel": "consensus.mallows",
+    "MallowsMixture": "consensus.mixture",
 }
 __all__ = [*_HOMES]
 

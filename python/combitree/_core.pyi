@@ -87,3 +87,94 @@ class Tree:
     def features(self) -> list[int]: ...
     @property
     def leaves(self) -> list[int]: ...
+
+# consensus
+
+DEEPEST_TREE_SPACE: int
+
+class Metric:
+    name: str
+
+class Method:
+    name: str
+
+class Topology:
+    def __init__(self, depth_weights: list[float], max_depth: int) -> None: ...
+    @property
+    def max_depth(self) -> int: ...
+
+class ConsensusOptions:
+    method: Method
+    metric: Metric
+    topology: Topology
+    max_leaves: int
+    fill: bool
+    smooth: bool
+    radius: float | None
+    seed: int
+
+class MixtureOptions:
+    def __init__(self, components: int, starts: int, max_iterations: int, seed: int) -> None: ...
+
+class Appraisal(TypedDict):
+    tree: Tree
+    distances: NDArray[np.float64]
+    # (node, share, the trees that agree, five quantiles of their thresholds)
+    support: list[tuple[int, float, NDArray[np.int32], list[float] | None]]
+    medoid: NotRequired[int]
+    # (tau, log-likelihood, the probability within the radius, features)
+    likelihood: NotRequired[tuple[float, float, float, list[int]]]
+
+class Mixture(TypedDict):
+    centres: list[Appraisal]
+    taus: list[float]
+    weights: list[float]
+    responsibilities: list[NDArray[np.float64]]
+    features: list[int]
+    log_likelihood: float
+    bics: list[tuple[int, float]]
+    converged: bool
+
+class Sample:
+    def __init__(
+        self, trees: list[Tree], weights: NDArray[np.float64], classifies: bool
+    ) -> None: ...
+    @property
+    def features(self) -> list[int]: ...
+    def distances(
+        self, table: Table | None, options: ConsensusOptions, threads: int
+    ) -> NDArray[np.float64]: ...
+    def consensus(
+        self,
+        table: Table | None,
+        y: NDArray[np.float64] | None,
+        options: ConsensusOptions,
+        threads: int,
+    ) -> Appraisal: ...
+    def mixture(
+        self,
+        table: Table | None,
+        y: NDArray[np.float64] | None,
+        topology: Topology,
+        fewest: int,
+        options: MixtureOptions,
+        threads: int,
+    ) -> Mixture: ...
+
+class Mallows:
+    def __init__(
+        self, centre: Tree, tau: float, categories: dict[int, int], topology: Topology
+    ) -> None:
+        """`categories` has an entry for each feature of the space, which is 0 for a number."""
+    @property
+    def log_normaliser(self) -> float: ...
+    @property
+    def mean_distance(self) -> float: ...
+    def sample(self, count: int, seed: int, threads: int) -> list[Tree]: ...
+
+def distances_from(tree: Tree, sample: Sample, topology: Topology) -> NDArray[np.float64]: ...
+def split_features(tree: Tree, max_depth: int) -> list[int]: ...
+def root_count(tree: Tree) -> float: ...
+def translated(
+    tree: Tree, features: list[int], classes: list[int], codes: dict[int, list[int]], width: int
+) -> Tree: ...

@@ -1,0 +1,33 @@
+// A centre's final values, and how it stands to each sample tree.
+//
+// A sample tree agrees with a split if the split brings the centre closer to it. Under topology it
+// has the split's path. Under partition its values on the two sides are nearer the sides' means
+// than their common mean. Under matching it parts most of the row pairs that the split parts.
+#pragma once
+
+#include <array>
+
+#include "consensus/options.hpp"
+
+namespace combitree::consensus {
+
+struct Support {
+  int32_t node;
+  double share = 0;
+  std::vector<int32_t> trees{};  // Those that agree.
+  // The least, the quartiles and the greatest of their thresholds, if they have any.
+  std::optional<std::array<double, 5>> thresholds{};
+};
+
+struct Appraisal {
+  Tree tree;
+  std::vector<double> distances;  // To each sample tree.
+  std::vector<Support> support;   // For each split, depth first.
+};
+
+// `centre` is numbered depth first. Its values become the observed ones if there is a y, or else
+// the sample's means on the table unless it `keeps_values`. `paths` select the topology metric.
+Appraisal appraise(const Tree& centre, bool keeps_values, const Sample& sample, const Paths* paths,
+                   Observations observed, Metric metric, Workers& workers);
+
+}  // namespace combitree::consensus

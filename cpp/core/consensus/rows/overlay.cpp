@@ -1,0 +1,155 @@
+#include "consensus/rows/overlay.hpp"
+
+#include <limits>
+
+#include "consensus/rows/matching.hpp"
+#include "runtime/memory.hpp"
+#include "tree/router.hpp"
+
+namespace combitree::consensus {
+namespace {
+
+// The contingency table of a centre and a tree, without its zeros.
+struct Contingency {
+  struct Cell {
+    int32_t node;
+    uint32_t rows;
+  };
+  std::vector<Cell> cells;
+  std::vector<size_t> starts{0};  // By the centre's node.
+
+  Contingency(const Groups& groups, const int32_t* nodes, size_t tree_size) {
+    std::vector<uint32_t> counts(tree_size);
+    for (size_t node = 0; node < groups.size(); ++node) {
+      for (const Row row : groups.at(node))
+        if (counts[nodes[row]]++ == 0) cells.push_back({nodes[row], 0});
+      for (size_t i = starts.back(); i < cells.size(); ++i)
+        std::swap(cells[i].rows, counts[cells[i].node]);
+      starts.push_back(cells.size());
+    }
+  }
+
+  // The rows that end at the centre's nodes [first, last), by the tree's node.
+  void spread(size_t first, size_t last, std::vector<double>& rows) const {
+    std::fill(rows.begin(), rows.end(), 0.0);
+    for (size_t i = starts[first]; i < starts[last]; ++i) rows[cells[i].node] += cells[i].rows;
+  }
+};
+
+// Adds each node's `width` numbers to its ancestors'.
+void add_upwards(const Tree& tree, size_t width, double* values) {
+  for (size_t node = tree.size(); node-- > 0;)
+    if (const Node& at = tree.node(node); !at.is_leaf())
+      for (size_t c = 0; c < width; ++c)
+        values[node * width + c] += values[at.left * width + c] + values[at.right * width + c];
+}
+
+void compare_values(const Tree& centre, const Regions& regions, const Tree& tree,
+                    const Contingency& table, Overlay& overlay) {
+  const size_t width = tree.width();
+  overlay.means.resize(centre.size() * width);
+  overlay.end_means.resize(centre.size() * width);
+  for (size_t node = 0; node < centre.size(); ++node) {
+    const auto rows = static_cast<double>(regions.groups.at(node).size);
+    double* mean = &overlay.end_means[node * width];
+    for (size_t i = table.starts[node]; i < table.starts[node + 1]; ++i) {
+      const auto [end, count] = table.cells[i];
+      for (size_t c = 0; c < width; ++c) mean[c] += count / rows * tree.value(end)[c];
+      if (!overlay.votes.empty()) overlay.votes[node * width + label_of(tree, end)] += count;
+    }
+    for (size_t i = table.starts[node]; i < table.starts[node + 1]; ++i)
+      overlay.scatter +=
+          table.cells[i].rows * squared_gap(tree.value(table.cells[i].node), mean, width);
+    for (size_t c = 0; c < width; ++c) overlay.means[node * width + c] = rows * mean[c];
+  }
+  average(centre, regions, overlay.means);
+  average(centre, regions, overlay.votes);
+}
+
+double count_matching(const Regions& regions, const Tree& tree, const Contingency& table) {
+  uint64_t own = 0, both = 0;
+  std::vector<double> rows(tree.size());
+  table.spread(0, regions.groups.size(), rows);
+  for (const double count : rows) own += pairs_among(static_cast<uint64_t>(count));
+  for (const auto& cell : table.cells) both += pairs_among(cell.rows);
+  return matching_distance(regions.groups.pairs(), own, both, static_cast<size_t>(regions.rows[0]));
+}
+
+// `left` and `right` are the centre's two sides, as the rows that reach each node of the tree.
+double likest_threshold(const Tree& tree, int32_t feature, const std::vector<double>& left,
+                        const std::vector<double>& right) {
+  double threshold = std::numeric_limits<double>::quiet_NaN(), best = 0;
+  for (const Node& at : tree.nodes()) {
+    if (at.is_leaf() || at.rule.feature != feature || at.rule.sets >= 0) continue;
+    // Pairs of rows, one from each side, that this split parts the same way.
+    const double alike = left[at.left] * right[at.right];
+    if (alike > best) std::tie(best, threshold) = std::pair(alike, at.rule.threshold);
+  }
+  return threshold;
+}
+
+void compare_splits(const Tree& centre, const Regions& regions, const Tree& tree,
+                    const Contingency& table, Workers& workers, Overlay& overlay) {
+  overlay.parts_pairs.resize(centre.size());
+  overlay.thresholds.assign(centre.size(), std::numeric_limits<double>::quiet_NaN());
+  std::vector<double> left(tree.size()), right(tree.size());
+  for (size_t node = 0; node < centre.size(); ++node) {
+    const Node& at = centre.node(node);
+    if (at.is_leaf() || regions.rows[at.left] * regions.rows[at.right] == 0) continue;
+    if (node % 64 == 63) workers.check();
+    table.spread(at.left, regions.after[at.left], left);
+    table.spread(at.right, regions.after[at.right], right);
+    double together = 0;
+    for (size_t end = 0; end < tree.size(); ++end) together += left[end] * right[end];
+    overlay.parts_pairs[node] = 2 * together < regions.rows[at.left] * regions.rows[at.right];
+    add_upwards(tree, 1, left.data());
+    add_upwards(tree, 1, right.data());
+    overlay.thresholds[node] = likest_threshold(tree, at.rule.feature, left, right);
+  }
+}
+
+}  // namespace
+
+void average(const Tree& centre, const Regions& regions, std::vector<double>& sums) {
+  if (sums.empty()) return;
+  add_upwards(centre, centre.width(), sums.data());
+  for (size_t i = 0; i < sums.size(); ++i)
+    sums[i] /= std::max(regions.rows[i / centre.width()], 1.0);
+}
+
+Regions::Regions(const Tree& centre, const Table& table, Workers& workers)
+    : rows(centre.size()), after(centre.size()) {
+  std::vector<int32_t> nodes(table.rows);
+  route(centre, table, workers, nodes.data());
+  groups = Groups(nodes.data(), table.rows, centre.size());
+  for (size_t node = centre.size(); node-- > 0;) {
+    const Node& at = centre.node(node);
+    rows[node] = static_cast<double>(groups.at(node).size);
+    after[node] = at.is_leaf() ? node + 1 : after[at.right];
+  }
+  add_upwards(centre, 1, rows.data());
+}
+
+std::vector<Overlay> overlays_of(const Tree& centre, const Regions& regions, const Sample& sample,
+                                 const Table& table, Workers& workers) {
+  const size_t cells = centre.size() * centre.width();
+  require_memory(32.0 * static_cast<double>(cells) * static_cast<double>(sample.size()),
+                 "comparing a tree of this many leaves with the sample");
+  const bool own_labels = sample.has_own_labels();
+  std::vector<Overlay> overlays(sample.size());
+  for_each_batch(
+      sample.trees, table, workers, [&](size_t first, size_t count, const int32_t* nodes) {
+        workers.run(count, [&](size_t i, size_t) {
+          const Tree& tree = *sample.trees[first + i];
+          const Contingency contingency(regions.groups, nodes + i * table.rows, tree.size());
+          Overlay& overlay = overlays[first + i];
+          if (own_labels) overlay.votes.resize(cells);
+          compare_values(centre, regions, tree, contingency, overlay);
+          overlay.matching = count_matching(regions, tree, contingency);
+          compare_splits(centre, regions, tree, contingency, workers, overlay);
+        });
+      });
+  return overlays;
+}
+
+}  // namespace combitree::consensus

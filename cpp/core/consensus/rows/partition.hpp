@@ -1,0 +1,26 @@
+// The partition metric: the mean, over rows, of the squared gap between two trees' values.
+#pragma once
+
+#include <vector>
+
+#include "consensus/sample.hpp"
+#include "tree/router.hpp"
+
+namespace combitree::consensus {
+
+// How many of a node's values need reading: one where two class shares sum to 1, else all.
+size_t free_width(const Trees& trees);
+
+// Writes the sample's mean value for each of the `count` rows in the router, (count, width).
+void mean_values(const Sample& sample, const Router& router, size_t count, size_t width,
+                 double* out);
+
+// Writes the (trees, trees) matrix.
+void partition_distances(const Trees& trees, const Table& table, Workers& workers, double* out);
+
+// Each candidate's distance to the sample's mean value. That is its mean distance to the sample's
+// trees, less a constant.
+std::vector<double> gaps_to_mean(const Trees& candidates, const Sample& sample, const Table& table,
+                                 Workers& workers);
+
+}  // namespace combitree::consensus

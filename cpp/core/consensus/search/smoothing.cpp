@@ -1,0 +1,73 @@
+#include "consensus/search/smoothing.hpp"
+
+#include <numeric>
+#include <string_view>
+#include <unordered_map>
+
+#include "runtime/random.hpp"
+
+namespace combitree::consensus {
+namespace {
+
+constexpr size_t kFewestToSmooth = 50, kEnoughRows = 18000, kMostCopies = 20, kFolds = 4;
+constexpr double kFewRows = 3, kLeastNovelty = 0.1;
+// Values that are right for new rows fit memorised ones a little badly, so allow a margin.
+constexpr double kStrayed = 1.1;
+
+// True if the tree has more detail than the centre can keep, or leaves of next to no rows.
+bool needs_smoothing(const Tree& tree, size_t max_leaves) {
+  return tree.n_leaves() > max_leaves ||
+         std::any_of(tree.leaves().begin(), tree.leaves().end(), [&](int32_t leaf) {
+           return tree.node(leaf).count > 0 && tree.node(leaf).count <= kFewRows;
+         });
+}
+
+// The share of rows that the sample's thresholds tell apart from every other. By Good and Turing,
+// that is about the chance that a new row is unlike any in the table.
+double novelty(const Table& table, const Splitting& splitting, Workers& workers) {
+  const Binned binned(table, splitting.bins, workers);
+  std::unordered_map<std::string_view, size_t> counts;
+  for (size_t row = 0; row < table.rows; ++row)
+    ++counts[{reinterpret_cast<const char*>(binned.row(row)), binned.slots()}];
+  const auto singles =
+      std::count_if(counts.begin(), counts.end(), [](auto& kind) { return kind.second == 1; });
+  return static_cast<double>(singles) / static_cast<double>(table.rows);
+}
+
+}  // namespace
+
+size_t copies_for(const Sample& sample, const Table& table, const Splitting& splitting,
+                  const ConsensusOptions& options, Workers& workers) {
+  const size_t copies = std::clamp<size_t>(kEnoughRows / table.rows, 1, kMostCopies + 1) - 1;
+  if (!options.smooth || options.metric != Metric::partition || table.rows < kFewestToSmooth ||
+      copies == 0)
+    return 0;
+  double share = 0;
+  for (size_t t = 0; t < sample.size(); ++t)
+    share += sample.weights[t] * needs_smoothing(*sample.trees[t], options.max_leaves);
+  if (share <= 0.5 + kShareTolerance) return 0;
+  return novelty(table, splitting, workers) < kLeastNovelty ? 0 : copies;
+}
+
+bool has_strayed(const Draft& smoothed, size_t real, size_t leaves, Editor editor) {
+  std::vector<Row> all(real);
+  std::iota(all.begin(), all.end(), Row{0});
+  double held_out = 0;
+  for (size_t fold = 0; fold < kFolds; ++fold) {
+    std::vector<Row> seen;
+    for (const Row row : all)
+      if (Random(row).below(kFolds) != fold) seen.push_back(row);
+    Draft greedy = editor.start({}, std::move(seen));
+    editor.grow(greedy, 0, leaves - 1);
+    // What the unseen rows add to the cost is nearly their error.
+    held_out += editor.start(greedy, all).cost() - greedy.cost();
+  }
+  std::vector<float> misfits(smoothed.rows.size());
+  for (const int32_t node : smoothed.subtree())
+    if (smoothed.nodes[node].is_leaf())
+      editor.objective().add_misfits(smoothed.rows_of(node), {}, 1, misfits.data());
+  const double cost = std::accumulate(misfits.data(), misfits.data() + real, 0.0);
+  return cost > kStrayed * held_out + editor.tolerance();
+}
+
+}  // namespace combitree::consensus

@@ -1,0 +1,1 @@
+"""Distances between trees, and the central tree of a sample of them."""

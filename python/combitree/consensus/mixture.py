@@ -1,0 +1,110 @@
+"""Several central trees, for a sample that tells more than one story."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from combitree import _core
+from combitree.consensus.options import MALLOWS_DEPTH, tree_space_of
+from combitree.consensus.sample import Sample
+from combitree.consensus.support import support_of, text_of
+from combitree.data.options import check_integer, seed_of, thread_count
+
+
+class MallowsMixture(BaseEstimator):
+    """A mixture of Mallows models under the topology metric, fitted by EM.
+
+    n_components: how many, or "bic" to choose up to `max_components`.
+    max_depth, depth_weights: as in `MallowsModel`.
+    n_init: the number of starts for each number of components.
+    max_iter: the most EM steps from one start.
+
+    Fitted attributes, with the heaviest component first:
+    trees_, taus_, weights_: each component's centre, precision and share of the sample.
+    supports_: for each centre, a `SplitSupport` for each split, within its own component.
+    responsibilities_: each sample tree's probability of each component (NaN at weight zero).
+    labels_: each sample tree's likeliest component (-1 at weight zero).
+    n_components_, log_likelihood_, bic_: of the mixture kept.
+    bic_path_: (components, BIC) for each mixture tried.
+    features_, max_depth_: the space of trees.
+    sites_: each sample tree's site, or None.
+    """
+
+    def __init__(
+        self,
+        n_components: int | str = "bic",
+        *,
+        max_components: int = 8,
+        max_depth: int = MALLOWS_DEPTH,
+        depth_weights: Any = None,
+        n_init: int = 10,
+        max_iter: int = 200,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.max_components = max_components
+        self.max_depth = max_depth
+        self.depth_weights = depth_weights
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, trees: Any, X: Any = None, y: Any = None, tree_weight: Any = None) -> Self:
+        """The arguments are those of `ConsensusTree.fit`. X and y only set the leaves' values."""
+        fewest, most = 1, check_integer("max_components", self.max_components, 1)
+        if not (isinstance(self.n_components, str) and self.n_components == "bic"):
+            fewest = most = check_integer("n_components", self.n_components, 1, also="'bic'")
+        starts = check_integer("n_init", self.n_init, 1)
+        steps = check_integer("max_iter", self.max_iter, 1)
+        options = _core.MixtureOptions(most, starts, steps, seed_of(self.random_state))
+        topology = tree_space_of(self.depth_weights, self.max_depth)
+        threads, sample = thread_count(self.n_jobs), Sample(trees, tree_weight)
+        if fewest > len(sample.kept):
+            raise ValueError(f"n_components is {fewest}, but there are {len(sample.kept)} trees")
+        table = sample.table(X)
+        found = sample.core.mixture(
+            table, sample.targets(y, table), topology, fewest, options, threads
+        )
+
+        centres, shares = found["centres"], np.array(found["responsibilities"])
+        if len(centres) < fewest:
+            raise ValueError(
+                f"n_components is {fewest}, but down to depth {topology.max_depth} the trees have "
+                f"only {len(centres)} different outlines; ask for fewer, or for 'bic'"
+            )
+        if not found["converged"]:
+            message = f"EM had not converged after max_iter={steps} steps; raise max_iter"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        within = zip(centres, shares * sample.weights, strict=True)
+        self.supports_ = [support_of(centre, sample, weights) for centre, weights in within]
+        self.trees_ = [sample.aligned.tree(centre["tree"]) for centre in centres]
+        self.taus_, self.weights_ = np.array(found["taus"]), np.array(found["weights"])
+        self.responsibilities_ = sample.spread(shares.T)
+        self.labels_ = np.full(sample.size, -1)
+        self.labels_[sample.kept] = shares.argmax(axis=0)
+        self.n_components_, self.log_likelihood_ = len(centres), found["log_likelihood"]
+        self.bic_path_ = found["bics"]
+        self.bic_ = dict(self.bic_path_)[len(centres)]
+        self.features_, self.max_depth_ = sample.names(found["features"]), topology.max_depth
+        self.sites_ = sample.sites
+        return self
+
+    def export_text(self) -> str:
+        """Each component's centre, with each split's support."""
+        check_is_fitted(self)
+        parts = [
+            f"log-likelihood {self.log_likelihood_:.6g} and BIC {self.bic_:.6g}, among trees on "
+            f"{len(self.features_)} features up to depth {self.max_depth_}"
+        ]
+        for k, (tree, support) in enumerate(zip(self.trees_, self.supports_, strict=True)):
+            heading = (
+                f"component {k}: {self.weights_[k]:.0%} of the sample, tau {self.taus_[k]:.4g}"
+            )
+            parts.append(f"{heading}\n{text_of(tree, support)}")
+        return "\n\n".join(parts)
