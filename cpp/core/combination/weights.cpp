@@ -1,7 +1,7 @@
 #include "combination/weights.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <stdexcept>
+#include <algorithm>
 
 namespace combitree {
 
@@ -9,7 +9,7 @@ namespace combitree {
 // them, since Q^-1 1 is proportional to E^-1 1 wherever that exists, and Q^g is Q^-1 wherever that
 // does. Q is symmetric and semi-definite, so its eigenvalues are its singular values.
 Eigen::VectorXd optimal_weights(const Eigen::MatrixXd& errors) {
-  constexpr double kRank = 1e-12, kIndefinite = 1e-5;
+  constexpr double kRank = 1e-12;
   const double largest = errors.cwiseAbs().maxCoeff();
   Eigen::MatrixXd q = errors;
   if (largest > 0) {
@@ -19,8 +19,6 @@ Eigen::VectorXd optimal_weights(const Eigen::MatrixXd& errors) {
   q.array() += 1;
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(q);
   const Eigen::VectorXd& values = solver.eigenvalues();
-  if (values[0] < -kIndefinite || errors.diagonal().minCoeff() < -kIndefinite * largest)
-    throw std::invalid_argument("E is not positive semi-definite, so it is not an error matrix");
   Eigen::VectorXd weights = Eigen::VectorXd::Zero(q.rows());
   for (Eigen::Index i = 0; i < q.rows(); ++i)
     if (const auto axis = solver.eigenvectors().col(i); values[i] > kRank * values.maxCoeff())

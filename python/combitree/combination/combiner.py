@@ -16,6 +16,7 @@ from combitree.data.schema import Schema
 
 class Combiner(BaseEstimator):
     min_samples_leaf: int
+    shrinkage: float | str
     fit_intercept: bool
     n_jobs: int | None
 
@@ -58,7 +59,8 @@ class Combiner(BaseEstimator):
         options = {
             "min_leaf": min_leaf,
             "fit_intercept": bool(self.fit_intercept),
-            "row_weight": training.row_weight,
+            # A shrinkage given in rows says that weights count as rows, just as repeats would.
+            "row_weight": training.row_weight if self.shrinkage == "auto" else 1.0,
         }
         fitted = self._learn(training, groups, options)
         # All at once, so that an error or Ctrl-C leaves an earlier fit whole.

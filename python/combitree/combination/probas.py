@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from combitree import _core
 from combitree.data.cells import as_floats, label_text
-from combitree.data.sources import source_of
 
 # One (rows, models, classes) array, or a list of (rows, classes) or positive-class (rows,) ones.
 Arrays = NDArray[Any] | list[NDArray[Any]]
@@ -82,12 +81,17 @@ def _member(name: str, member: Any, rows: int, classes: NDArray[Any]) -> NDArray
     if array.ndim not in (1, 2) or len(array) != rows:
         raise ValueError(f"{title} has shape {array.shape}; it needs ({rows}, {len(classes)})")
     if array.ndim == 2 and hasattr(member, "columns"):
-        array = _match_labels(array, source_of(member).names, title, classes)
+        array = _match_labels(array, _column_names(member), title, classes)
     width = array.size // rows if rows else (*array.shape, 1)[1]
     if width == 1 and len(classes) == 2:
         return array.reshape(rows)
     _check_width(title, width, classes)
     return array
+
+
+def _column_names(frame: Any) -> list[str] | None:
+    columns = list(getattr(frame, "column_names", frame.columns))  # pyarrow, or any other.
+    return None if columns == list(range(len(columns))) else list(map(label_text, columns))
 
 
 def _match_labels(

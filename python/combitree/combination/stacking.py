@@ -200,8 +200,8 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
     def _as_fitted(self, X: Any) -> Any:
         """X with its columns in the order of fit, since some models go by position in silence."""
         schema = self.combiner_.schema_
-        names = table_for_combiner(X).names if schema.named else None
-        if names is None or tuple(names) == schema.names:
+        source = table_for_combiner(X) if schema.named else None
+        if source is None or (names := source.names) is None or tuple(names) == schema.names:
             return X
         place = {name: index for index, name in enumerate(names)}
         if absent := [name for name in schema.names if name not in place]:

@@ -24,4 +24,7 @@ def optimal_weights(E: Any) -> NDArray[np.float64]:
         raise ValueError("E has a NaN or an infinite value")
     if np.abs(errors / 2 - errors.T / 2).max() > 1e-6 * np.abs(errors).max():
         raise ValueError("E is not symmetric; for errors e of shape (rows, models), pass e.T @ e")
-    return _core.optimal_weights(errors / 2 + errors.T / 2)
+    errors = errors / 2 + errors.T / 2
+    if np.linalg.eigvalsh(errors / (np.abs(errors).max() or 1))[0] < -1e-5:
+        raise ValueError("E is not positive semi-definite, so it is not an error matrix")
+    return _core.optimal_weights(errors)

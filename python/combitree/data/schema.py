@@ -39,7 +39,8 @@ class Schema:
         return _core.Table(source.rows, len(self.names), columns)
 
     def _places(self, source: Source, features: Sequence[int]) -> Sequence[int]:
-        if not self.named or source.names is None:
+        only_positions = source.default_names and not set(self.names) <= set(source.names or ())
+        if not self.named or source.names is None or only_positions:
             if source.width != len(self.names):
                 raise ValueError(
                     f"X has {source.width} features, but the model is expecting "

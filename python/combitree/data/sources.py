@@ -30,6 +30,7 @@ class Source:
     rows: int
     width: int
     names: list[str] | None = None
+    default_names = False  # True for the 0, 1, ... of pandas, which may be only positions.
     floats: NDArray[Any] | None = None  # The whole table, if the core can read it in place.
 
     def column(self, index: int) -> Cells:
@@ -109,8 +110,8 @@ class PandasSource(Source):
         self.frame = X
         self.rows, self.width = X.shape
         self.labels = X.columns.tolist()
-        if self.labels != list(range(self.width)):  # The default labels are only positions.
-            self.names = _unique_names(self.labels)
+        self.names = _unique_names([f"x{v}" if isinstance(v, int) else v for v in self.labels])
+        self.default_names = self.labels == list(range(self.width))
 
     def column(self, index: int) -> Cells:
         series, title = self.frame[self.labels[index]], self.title(index)
