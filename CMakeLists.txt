@@ -44,3 +44,6 @@ if(COMBITREE_TESTS)
   enable_testing()
   add_subdirectory(cpp/tests)
 endif()
+
+add_executable(histogram_pass EXCLUDE_FROM_ALL bench/histogram_pass.cpp)
+target_link_libraries(histogram_pass PRIVATE combitree_core)

@@ -5,7 +5,7 @@ from scipy.special import softmax
 
 
 def experts(rows=600, features=4, models=2, classes=2, seed=0, local=True):
-    """Return X, y, probas. Model k is sharp where x0 falls in its kth slice, and noise elsewhere."""
+    """Return X, y, probas. Model k is sharp where x0 falls in its kth slice, else noise."""
     rng = np.random.default_rng(seed)
     X = rng.uniform(-1, 1, (rows, features))
     scores = 2 * rng.normal(size=(rows, classes))

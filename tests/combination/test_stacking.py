@@ -130,7 +130,8 @@ def test_a_class_that_some_fold_never_saw_keeps_its_column(rare):
 def test_a_model_without_probabilities_is_used_or_explained():
     X3, y3, probas = experts(classes=3, local=False)
     for features, labels in (X, Y), (np.c_[X3, probas[:, 0]], y3):
-        stack = LocalStackingClassifier([("svm", LinearSVC())]).fit(features, labels)
+        stack = LocalStackingClassifier([("svm", LinearSVC())], CombinationTree(max_leaves=1))
+        stack.fit(features, labels)
         assert np.mean(stack.predict(features) == stack.estimators_[0].predict(features)) > 0.95
     with pytest.raises(ValueError, match="'vote' has neither predict_proba"):
         LocalStackingClassifier([("vote", VotingClassifier(PAIR))]).fit(X, Y)

@@ -5,8 +5,7 @@
 namespace combitree {
 
 // The weights that sum to one and minimise w'Ew, for an error matrix E. Where many do, the
-// shortest: duplicate models share their weight equally, and E = 0 gives equal weights. Throws
-// std::invalid_argument if E is not positive semi-definite.
+// shortest: duplicate models share their weight equally, and E = 0 gives equal weights.
 Eigen::VectorXd optimal_weights(const Eigen::MatrixXd& errors);
 
 }  // namespace combitree

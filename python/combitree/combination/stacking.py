@@ -46,7 +46,6 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
         self,
         estimators: Any,
         combiner: Combiner | None = None,
-        *,
         cv: Any = 5,
         split_on: Any = None,
         n_jobs: int | None = None,

@@ -1,0 +1,29 @@
+"""Times every public call beside its fastest peer or a stated baseline, as Markdown tables.
+
+    python bench/speed.py [GROUP ...] [--only TEXT]
+
+Run it on an idle machine. --only keeps the shapes whose description contains TEXT.
+"""
+
+import argparse
+import warnings
+
+from timing import combination, consensus, files, scaling
+
+GROUPS = {
+    "combination": combination.run,
+    "stacking": combination.run_stacking,
+    "scaling": scaling.run,
+    "consensus": consensus.run,
+    "files": files.run,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=", ".join(GROUPS))
+    parser.add_argument("--only", default="")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for name in arguments.groups or GROUPS:
+        print(f"\n## {name}\n")
+        GROUPS[name](arguments.only)
