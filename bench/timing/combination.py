@@ -32,15 +32,13 @@ MOST_TEST_ROWS = 1_000_000
 
 
 class Deadline(xgboost.callback.TrainingCallback):
-    """A callback for either library."""
-
     def __init__(self) -> None:
         self.end = time.perf_counter() + PEER_SECONDS
 
     def after_iteration(self, *_: Any) -> bool:
         return time.perf_counter() > self.end
 
-    def __call__(self, state: Any) -> None:
+    def for_lightgbm(self, state: Any) -> None:
         if self.after_iteration():
             raise lightgbm.EarlyStopException(state.iteration, [])
 
@@ -82,7 +80,7 @@ def time_shape(shape: Shape) -> list[str]:
     light = lightgbm.LGBMClassifier(verbose=-1, **jobs)
     extreme = xgboost.XGBClassifier(enable_categorical=True, **jobs)
     best = min(
-        seconds(lambda: light.fit(stacked, data.y, callbacks=[Deadline()])),
+        seconds(lambda: light.fit(stacked, data.y, callbacks=[Deadline().for_lightgbm])),
         seconds(lambda: extreme.set_params(callbacks=[Deadline()]).fit(stacked, data.y)),
     )
     boosted, stopped = BoostedCombination(**jobs), best > PEER_SECONDS

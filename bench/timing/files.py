@@ -31,7 +31,8 @@ def pmml_forest(trees: int, depth: int) -> str:
     tree = f'<TreeModel functionName="regression">{schema}{node(0, "<True/>")}</TreeModel>'
     return (
         f'<PMML version="4.4"><DataDictionary>{fields}</DataDictionary>'
-        f'<MiningModel functionName="regression">{schema}<Segmentation multipleModelMethod="average">'
+        f'<MiningModel functionName="regression">{schema}'
+        '<Segmentation multipleModelMethod="average">'
         f"{f'<Segment><True/>{tree}</Segment>' * trees}</Segmentation></MiningModel></PMML>"
     )
 

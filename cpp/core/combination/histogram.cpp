@@ -26,7 +26,8 @@ COMBITREE_KERNEL void add_rows(const Binned* binned, Rows rows, const Real* stat
   for (size_t i = 0; i < rows.size; ++i, statistics += width) {
     const uint8_t* bins = cells + rows[i] * stride;
     Real held[kVectors ? kVectors * kPerVector : 1];
-    if (kVectors) std::copy_n(statistics, width, held);
+    for (size_t v = 0; v < kVectors * kPerVector; v += kPerVector)
+      COMBITREE_LANES for (size_t k = 0; k < kPerVector; ++k) held[v + k] = statistics[v + k] + 0;
     const Real* term = kVectors ? held : statistics;
     for (size_t j = 0; j < band.count; ++j) {
       Real* sum = histogram + band.starts[j] + bins[band.slots[j]] * width;

@@ -28,9 +28,12 @@ class LogitPool final : public Pool<float> {
                     std::vector<double>& scratch) const override;
 
  private:
+  static constexpr size_t kHeader = 3;  // The numbers before the Newton blocks in moments().
+
   // The rows' weight, their loss, their total importance, then a Newton block for each group.
+  // The curvature, which is the costly part, is copied from `earlier` moments if there are any.
   std::vector<double> moments(const std::vector<double>& coefficients, Rows rows,
-                              Workers& workers) const;
+                              const std::vector<double>* earlier, Workers& workers) const;
   std::vector<double> descend(std::vector<double>& coefficients, const Leaf<float>* parent,
                               Rows rows, Workers& workers) const;
   std::vector<double> anchor(const Leaf<float>* parent) const;

@@ -44,7 +44,7 @@ COMBITREE_KERNEL double total_loss(LogitBlock block) {
   return -lane_dot(block.spare, block.weight, block.stride);
 }
 
-COMBITREE_KERNEL void add_products(LogitBlock block, double* moments) {
+COMBITREE_KERNEL void add_products(LogitBlock block, double* moments, bool with_curvature) {
   const size_t count = block.stride;
   double* __restrict scaled = block.spare;
   double* __restrict pull = block.spare + count;
@@ -53,10 +53,30 @@ COMBITREE_KERNEL void add_products(LogitBlock block, double* moments) {
     const double *g = block.g + group * count, *h = block.h + group * count;
     for (size_t i = 0; i < count; ++i) pull[i] = block.weight[i] * g[i];
     for (size_t j = 0; j < block.inputs; ++j) {
-      for (size_t i = 0; i < count; ++i) scaled[i] = block.weight[i] * h[i] * u[j * count + i];
-      for (size_t k = j; k < block.inputs; ++k)
-        *moments++ += lane_dot(scaled, u + k * count, count);
+      if (with_curvature) {
+        for (size_t i = 0; i < count; ++i) scaled[i] = block.weight[i] * h[i] * u[j * count + i];
+        for (size_t k = j; k < block.inputs; ++k)
+          moments[k - j] += lane_dot(scaled, u + k * count, count);
+      }
+      moments += block.inputs - j;
       *moments++ += lane_dot(pull, u + j * count, count);
+    }
+  }
+}
+
+COMBITREE_KERNEL void multiply(double* u, size_t inputs, size_t count, const double* axes) {
+  double held[(kMostModels + 1) * kLanes];
+  for (double* end = u + count; u != end; u += kLanes) {
+    for (size_t k = 0; k < inputs; ++k)
+      COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) held[k * kLanes + lane] =
+          u[k * count + lane];
+    const double* entry = axes;
+    for (size_t j = 0; j < inputs; ++j) {
+      double sum[kLanes] = {};
+      for (const double* input = held; input != held + inputs * kLanes; input += kLanes, ++entry)
+        COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) sum[lane] +=
+            *entry * input[lane];
+      COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) u[j * count + lane] = sum[lane];
     }
   }
 }
@@ -100,6 +120,13 @@ LogitBlock::LogitBlock(const Problem& problem, const Logits& logits, bool fit_in
 
 double LogitBlock::loss() const { return dispatch<total_loss>(*this); }
 
-void LogitBlock::add_moments(double* moments) const { dispatch<add_products>(*this, moments); }
+void LogitBlock::add_moments(double* moments, bool with_curvature) const {
+  dispatch<add_products>(*this, moments, with_curvature);
+}
+
+void LogitBlock::project(const double* axes) {
+  for (size_t group = 0; group < groups; ++group, axes += inputs * inputs)
+    dispatch<multiply>(u + group * inputs * stride, inputs, stride, axes);
+}
 
 }  // namespace combitree
