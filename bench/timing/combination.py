@@ -27,13 +27,12 @@ SHAPES = [
     *(Shape(table=name) for name in ("pandas", "polars")),
     Shape(threads=1),
 ]
-PEER_SECONDS = 40  # A peer is stopped here, so its true time is longer and the ratio is a bound.
 MOST_TEST_ROWS = 1_000_000
 
 
 class Deadline(xgboost.callback.TrainingCallback):
-    def __init__(self) -> None:
-        self.end = time.perf_counter() + PEER_SECONDS
+    def __init__(self, allowed: float) -> None:
+        self.end = time.perf_counter() + allowed
 
     def after_iteration(self, *_: Any) -> bool:
         return time.perf_counter() > self.end
@@ -79,12 +78,16 @@ def time_shape(shape: Shape) -> list[str]:
 
     light = lightgbm.LGBMClassifier(verbose=-1, **jobs)
     extreme = xgboost.XGBClassifier(enable_categorical=True, **jobs)
+    boosted = BoostedCombination(**jobs)
+    ours = fit_time(CombinationTree(**jobs)), fit_time(boosted)
+    # A slow peer is stopped once it is clearly beaten. Its ratios are then upper bounds.
+    allowed = max(30, 2.5 * max(ours))
     best = min(
-        seconds(lambda: light.fit(stacked, data.y, callbacks=[Deadline().for_lightgbm])),
-        seconds(lambda: extreme.set_params(callbacks=[Deadline()]).fit(stacked, data.y)),
+        seconds(lambda: light.fit(stacked, data.y, callbacks=[Deadline(allowed).for_lightgbm])),
+        seconds(lambda: extreme.set_params(callbacks=[Deadline(allowed)]).fit(stacked, data.y)),
     )
-    boosted, stopped = BoostedCombination(**jobs), best > PEER_SECONDS
-    cells += [cell(fit_time(model), best, stopped) for model in (CombinationTree(**jobs), boosted)]
+    stopped = best > allowed
+    cells += [cell(each, best, stopped) for each in ours]
 
     def peer_time(rows: Any) -> float:
         return min(seconds(lambda peer=peer: peer.predict_proba(rows)) for peer in (light, extreme))

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "runtime/dispatch.hpp"
+#include "runtime/vector_math.hpp"
 
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -49,6 +49,26 @@ COMBITREE_KERNEL void strike(const double* __restrict cells, size_t count, doubl
     const bool right = kMissingLeft ? cells[i] > threshold : !(cells[i] <= threshold);
     open[i] &= ~(right ? left_leaves : 0);
   }
+}
+
+// The `codes` go one way and all else the other. They are tested 64 at a time, as the bits of a
+// word.
+COMBITREE_KERNEL void strike_categories(const double* __restrict cells, size_t count,
+                                        const int32_t* codes, size_t listed, bool rest_left,
+                                        uint64_t left_leaves, uint64_t* __restrict open) {
+  uint64_t right[Router::kBlock];
+  for (size_t i = 0; i < count; ++i) right[i] = !rest_left;
+  for (const int32_t* end = codes + listed; codes != end;) {
+    const int32_t first = *codes;
+    uint64_t word = 0;
+    for (; codes != end && *codes - first < 64; ++codes) word |= uint64_t{1} << (*codes - first);
+    for (size_t i = 0; i < count; ++i) {
+      const double offset = cells[i] - first, shifted = offset + 0x1p52;  // Now in the low bits.
+      const bool within = (offset >= 0) & (offset < 64) & (shifted - 0x1p52 == offset);
+      right[i] ^= (within ? word : 0) >> (same_bits<uint64_t>(shifted) & 63) & 1;
+    }
+  }
+  for (size_t i = 0; i < count; ++i) open[i] &= ~(left_leaves & (0 - right[i]));
 }
 
 }  // namespace
@@ -145,8 +165,11 @@ void Router::sweep(const Tree& tree, int32_t* nodes) const {
     const uint64_t left = below[at.left];
     below[index] = left | below[at.right];
     if (at.rule.sets >= 0) {
-      for (size_t row = 0; row < count_; ++row)
-        open[row] &= ~(decide(tree, at, row) == Way::right ? left : 0);
+      const CategorySets& sets = tree.parts().sets[at.rule.sets];
+      const bool rest_left = at.fallback == Way::left;
+      const std::vector<int32_t>& listed = rest_left ? sets.right : sets.left;
+      dispatch<strike_categories>(cells(at.rule.feature), count_, listed.data(), listed.size(),
+                                  rest_left, left, +open);
     } else if (at.fallback == Way::left) {
       dispatch<strike<true>>(cells(at.rule.feature), count_, at.rule.threshold, left, open);
     } else {

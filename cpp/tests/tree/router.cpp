@@ -28,6 +28,24 @@ TEST("small and large trees route as a plain descent does") {
   }
 }
 
+TEST("category sets route alike in a block and one row at a time") {
+  std::vector<double> cells{std::nan(""), -1, 0.5, 1e300};
+  for (int code = 0; code < 300; ++code) cells.push_back(code);
+  for (const Way fallback : {Way::left, Way::right}) {
+    TreeParts parts = random_tree(2, 0);
+    parts.nodes[0].rule = {0, 0, 0};
+    parts.nodes[0].fallback = fallback;
+    parts.sets = {{{0, 5, 63, 64, 200}, {1, 64 + 1, 66, 299}}};
+    const Tree tree(parts);
+    Workers workers;
+    std::vector<int32_t> together(cells.size()), singly(cells.size());
+    route(tree, table_of(cells.data(), cells.size(), 1), workers, together.data());
+    for (size_t i = 0; i < cells.size(); ++i)
+      route(tree, table_of(&cells[i], 1, 1), workers, &singly[i]);
+    CHECK(together == singly && together[4 + 64] == 1 && together[4 + 65] == 2);
+  }
+}
+
 TEST("what is not a tree is refused") {
   const auto with_right_child = [](int32_t child) {
     TreeParts parts = random_tree(3, 0, true);

@@ -22,6 +22,9 @@ SparseCells = tuple[NDArray[Any], NDArray[Any]]  # Rows and their values.
 Cells = NDArray[Any] | Categories | SparseCells
 
 
+_FEW_ROWS = 500  # Up to here, a Python loop is quicker than starting a query.
+
+
 class NotATableError(ValueError):
     """X does not have rows and columns."""
 
@@ -163,6 +166,8 @@ class FrameSource(Source):
         import narwhals as nw
 
         series = self._series(index)
+        if self.rows <= _FEW_ROWS:
+            return factorize(np.fromiter(series.to_list(), object), self.title(index))
         if series.dtype in (nw.Categorical, nw.Enum):
             series = series.cast(nw.String)
         labels = series.drop_nulls().unique().to_list()

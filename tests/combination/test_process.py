@@ -1,0 +1,113 @@
+"""Threads, fork, Ctrl-C and a cap on memory leave the process and any earlier fit usable."""
+
+import _thread
+import multiprocessing
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from combitree import BoostedCombination, CombinationTree, _core
+from experts import experts
+
+DATA = X, Y, PROBAS = experts(3000)
+
+
+def answer(model):
+    return model.fit(*DATA).predict_proba(X, PROBAS)
+
+
+def test_several_threads_may_predict_at_once(combiner):
+    model = combiner()
+    expected = answer(model)
+    with ThreadPoolExecutor(4) as threads:
+        for found in threads.map(lambda _: model.predict_proba(X, PROBAS), range(16)):
+            assert_array_equal(found, expected)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is safe only on Linux")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_fits_with_threads():
+    models = [CombinationTree(n_jobs=2), BoostedCombination(n_jobs=2)]
+    expected = list(map(answer, models))
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        assert_array_equal(child.map_async(answer, models).get(120), expected)
+
+
+def interrupt(call):
+    """Press Ctrl-C once `call` is inside the core, and check that the core itself gave up."""
+    timer, events = threading.Timer(0.02, _thread.interrupt_main), []
+
+    def watch(_, event, function):
+        if getattr(function, "__name__", "") in ("grow_tree", "boost", "predict"):
+            events.append(event)
+            if event == "c_call":
+                timer.start()
+
+    sys.setprofile(watch)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        sys.setprofile(None)
+    assert events == ["c_call", "c_exception"]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize(
+    "model",
+    [CombinationTree(), CombinationTree("brier"), CombinationTree.arpacc(), BoostedCombination()],
+    ids=["logit", "brier", "exact", "boosted"],
+)
+def test_ctrl_c_ends_a_long_fit_and_keeps_the_earlier_one(model, n_jobs):
+    expected = answer(model.set_params(n_jobs=n_jobs))
+    wide, y, probas = experts(20_000, 200, 12, 5)
+    interrupt(lambda: model.fit(wide, y, probas))
+    assert_array_equal(model.predict_proba(X, PROBAS), expected)
+
+
+def test_ctrl_c_ends_a_long_prediction():
+    model = BoostedCombination(learning_rate=0.01)
+    expected = answer(model)
+    many = [np.broadcast_to(a[:1], (20_000_000, *a.shape[1:])) for a in (X, PROBAS)]
+    interrupt(lambda: model.predict_proba(*many))
+    assert_array_equal(model.predict_proba(X, PROBAS), expected)
+
+
+CAPPED = """
+import resource, numpy as np, scipy.sparse
+from combitree import CombinationTree
+resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+rows, columns = 1_000_000, 3000
+cells = np.arange(30 * columns)
+X = scipy.sparse.csc_array((np.ones(len(cells)), (cells, cells % columns)), (rows, columns))
+y, probas = np.arange(rows) % 2, [np.full(rows, 0.5)]
+try:
+    CombinationTree(n_jobs=1).fit(X, y, probas)
+except MemoryError as error:
+    print(error)
+print(CombinationTree(n_jobs=1).fit(X[:, :5], y, probas).n_leaves_)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_fit_that_would_pass_the_memory_cap_is_refused_and_a_smaller_one_runs():
+    refusal, leaves = subprocess.check_output(
+        [sys.executable, "-c", CAPPED], text=True
+    ).splitlines()
+    assert refusal.startswith("binning X, at two bytes a cell, needs 6 GB")
+    assert leaves == "1"
+
+
+@pytest.mark.parametrize(
+    ("place", "value"), [(0, "mean"), (1, -1.0), (2, 3), (3, 3), (4, None), (5, []), (5, [[None]])]
+)
+def test_the_core_checks_pickled_state(place, value):
+    rebuild, arguments = CombinationTree().fit(*DATA).blend_.__reduce__()
+    assert rebuild is _core.Blend
+    with pytest.raises(ValueError, match=r"combiner|pooling"):
+        rebuild(*arguments[:place], value, *arguments[place + 1 :])
