@@ -102,13 +102,13 @@ def fit_model(
 
     try:
         model = fitted(y)
-    except (ValueError, TypeError) as refusal:
+    except Exception as refusal:  # The type varies by library and by version.
         refusal.add_note(f"Raised while fitting model {name!r}.")
         if seen.dtype.kind in "iu" and np.array_equal(seen, np.arange(len(seen))):
             raise
         try:
             model = fitted(positions)
-        except (ValueError, TypeError) as second:
+        except Exception as second:
             if str(second) != str(refusal):
                 refusal.add_note(f"With the labels as 0, 1, 2, ... it raised: {second}")
             raise refusal from None
