@@ -3,6 +3,7 @@
 // saved files all come in this way, so all are checked alike.
 #include "tree/tree.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "bindings.hpp"
@@ -100,33 +101,68 @@ TreeParts parts_of(const py::dict& state) {
   return parts;
 }
 
-std::shared_ptr<Tree> from_state(const py::dict& state) {
+TreeParts checked_parts_of(const py::dict& state) {
   try {
-    return std::make_shared<Tree>(parts_of(state));
+    return parts_of(state);
   } catch (const py::cast_error&) {
     throw py::value_error(
         "a tree's 'sets', 'surrogates' or 'unlisted' has an entry of the wrong form");
   }
 }
 
-py::dict state_of(const Tree& tree) {
+std::shared_ptr<Tree> from_state(const py::dict& state) {
+  return std::make_shared<Tree>(checked_parts_of(state));
+}
+
+// The inverse of joined_state.
+std::vector<std::shared_ptr<Tree>> split_state(const py::dict& state, const Array<int64_t>& sizes) {
+  const TreeParts all = checked_parts_of(state);
+  const py::value_error mismatch("the trees' sizes do not add up to their nodes");
+  std::vector<std::shared_ptr<Tree>> trees;
+  size_t begin = 0;
+  for (const size_t size : to_vector(sizes)) {
+    if (size > all.nodes.size() - begin) throw mismatch;
+    TreeParts own;
+    own.width = all.width;
+    own.nodes.assign(all.nodes.data() + begin, all.nodes.data() + begin + size);
+    const double* values = all.values.data() + begin * all.width;
+    own.values.assign(values, values + size * all.width);
+    for (Node& node : own.nodes) own.adopt_rules(node, all);
+    trees.push_back(std::make_shared<Tree>(std::move(own)));
+    begin += size;
+  }
+  if (begin != all.nodes.size()) throw mismatch;
+  return trees;
+}
+
+// The trees' states end to end. Children are numbered within their own tree, and the nodes in
+// 'sets', 'surrogates' and 'unlisted' across all of them.
+py::dict joined_state(const std::vector<const Tree*>& trees) {
+  size_t size = 0, width = 0;
+  for (const Tree* tree : trees) {
+    if (!tree || (size && tree->width() != width))
+      throw py::value_error("trees that are stored together must have values of one width");
+    size += tree->size();
+    width = tree->width();
+  }
   py::dict state;
   for_each_field([&](const char* name, auto field) {
     using Wire = WireType<decltype(field)>;
-    Array<Wire> cells(static_cast<py::ssize_t>(tree.size()));
+    Array<Wire> cells(static_cast<py::ssize_t>(size));
     Wire* cell = cells.mutable_data();
-    for (const Node& node : tree.nodes()) *cell++ = static_cast<Wire>(field(node));
+    for (const Tree* tree : trees)
+      for (const Node& node : tree->nodes()) *cell++ = static_cast<Wire>(field(node));
     state[name] = cells;
   });
-  state["values"] = Array<double>({tree.size(), tree.width()}, tree.value(0));
+  Array<double> values({size, width});
+  double* value = values.mutable_data();
+  for (const Tree* tree : trees) value = std::copy_n(tree->value(0), tree->size() * width, value);
+  state["values"] = values;
 
-  const TreeParts& parts = tree.parts();
   std::vector<SetsState> sets;
   std::vector<SurrogateState> surrogates;
   std::vector<UnlistedState> unlisted;
-  for (size_t i = 0; i < tree.size(); ++i) {
-    const Node& node = tree.node(i);
-    if (node.is_leaf()) continue;
+  const auto add_split = [&](size_t i, const Node& node, const TreeParts& parts) {
     auto add_unlisted = [&, rank = size_t{0}](const Rule& rule) mutable {
       if (rule.sets >= 0 && !parts.sets[rule.sets].unlisted.empty()) {
         const auto& [stay, refuse, rest] = parts.sets[rule.sets].unlisted;
@@ -138,19 +174,27 @@ py::dict state_of(const Tree& tree) {
     add_unlisted(node.rule);
     if (node.rule.sets >= 0)
       sets.emplace_back(i, parts.sets[node.rule.sets].left, parts.sets[node.rule.sets].right);
-    if (node.surrogates < 0) continue;
+    if (node.surrogates < 0) return;
     for (const auto& [rule, reversed] : parts.surrogates[node.surrogates]) {
       const CategorySets sides = rule.sets < 0 ? CategorySets{} : parts.sets[rule.sets];
       const auto threshold = rule.sets < 0 ? std::optional(rule.threshold) : std::nullopt;
       surrogates.emplace_back(i, rule.feature, threshold, sides.left, sides.right, reversed);
       add_unlisted(rule);
     }
-  }
+  };
+  size_t index = 0;
+  for (const Tree* tree : trees)
+    for (const Node& node : tree->nodes()) {
+      if (!node.is_leaf()) add_split(index, node, tree->parts());
+      ++index;
+    }
   state["sets"] = sets;
   state["surrogates"] = surrogates;
   if (!unlisted.empty()) state["unlisted"] = unlisted;
   return state;
 }
+
+py::dict state_of(const Tree& tree) { return joined_state({&tree}); }
 
 Array<int32_t> route_table(const Tree& tree, const HeldTable& table, int threads,
                            bool mark_refused) {
@@ -176,6 +220,12 @@ void register_tree(py::module_& module) {
       .def_property_readonly("n_leaves", &Tree::n_leaves)
       .def_property_readonly("features", &Tree::features)
       .def_property_readonly("leaves", &Tree::leaves);
+  module.def("joined_state", &joined_state, "trees"_a);
+  module.def("split_state", &split_state, "state"_a, "sizes"_a);
+  module.def("check_features", [](const std::vector<const Tree*>& trees, const Codes& categories) {
+    for (const Tree* tree : trees)
+      if (tree) tree->check_features(categories);
+  });
 }
 
 }  // namespace combitree::bindings

@@ -72,6 +72,13 @@ class TreeState(TypedDict):
     # surrogate, codes that stay, codes refused, the Way of the rest or None if as for missing)
     unlisted: NotRequired[list[tuple[int, int, list[int], list[int], int | None]]]
 
+def joined_state(trees: list[Tree]) -> TreeState:
+    """The states end to end. Children are numbered in their own tree, and listed nodes overall."""
+
+def split_state(state: TreeState, sizes: NDArray[np.int64]) -> list[Tree]: ...
+def check_features(trees: list[Tree], categories: list[int]) -> None:
+    """`categories` has each feature's number of categories, or -1 for a numeric one."""
+
 class Tree:
     def __init__(self, state: TreeState) -> None: ...
     def state(self) -> TreeState: ...

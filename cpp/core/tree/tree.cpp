@@ -28,6 +28,19 @@ bool ascending_codes(const std::vector<int32_t>& codes) {
 
 }  // namespace
 
+void TreeParts::adopt_rules(Node& node, const TreeParts& source) {
+  const auto adopt_sets = [&](Rule& rule) {
+    if (rule.sets < 0) return;
+    sets.push_back(source.sets[rule.sets]);
+    rule.sets = static_cast<int32_t>(sets.size()) - 1;
+  };
+  adopt_sets(node.rule);
+  if (node.surrogates < 0) return;
+  for (Surrogate& each : surrogates.emplace_back(source.surrogates[node.surrogates]))
+    adopt_sets(each.rule);
+  node.surrogates = static_cast<int32_t>(surrogates.size()) - 1;
+}
+
 Tree::Tree(TreeParts parts) : parts_(std::move(parts)) {
   if (size() == 0 || size() > static_cast<size_t>(std::numeric_limits<int32_t>::max()))
     throw std::invalid_argument("a tree needs between 1 and 2^31 - 1 nodes");
@@ -87,14 +100,27 @@ void Tree::check_rule(const Rule& rule, size_t node) {
             "has a category on both sides");
 }
 
+void Tree::check_features(const std::vector<int32_t>& categories) const {
+  const auto check = [&](const Rule& rule, size_t index) {
+    require(none_or_below(rule.feature, categories.size()), index, "has a feature out of range");
+    const int32_t count = categories[rule.feature];
+    if (rule.sets < 0) return require(count < 0, index, "has a threshold on categories");
+    require(count >= 0, index, "has category sets on a numeric feature");
+    const auto& [left, right, unlisted] = parts_.sets[rule.sets];
+    for (const auto* codes : {&left, &right, &unlisted.stay, &unlisted.refuse})
+      require(codes->empty() || codes->back() < count, index, "has a category out of range");
+  };
+  for (size_t i = 0; i < size(); ++i) {
+    if (node(i).is_leaf()) continue;
+    check(node(i).rule, i);
+    if (node(i).surrogates < 0) continue;
+    for (const Surrogate& each : parts_.surrogates[node(i).surrogates]) check(each.rule, i);
+  }
+}
+
 Tree Tree::cut(const std::vector<bool>& make_leaf) const {
   TreeParts kept;
   kept.width = width();
-  const auto keep_sets = [&](Rule& rule) {
-    if (rule.sets < 0) return;
-    kept.sets.push_back(parts_.sets[rule.sets]);
-    rule.sets = static_cast<int32_t>(kept.sets.size()) - 1;
-  };
   struct Pending {
     int32_t index, right_of;
   };
@@ -109,12 +135,7 @@ Tree Tree::cut(const std::vector<bool>& make_leaf) const {
     } else {
       pending.insert(pending.end(), {{at.right, place}, {at.left, -1}});
       at.left = place + 1;
-      keep_sets(at.rule);
-      if (at.surrogates >= 0) {
-        for (Surrogate& each : kept.surrogates.emplace_back(parts_.surrogates[at.surrogates]))
-          keep_sets(each.rule);
-        at.surrogates = static_cast<int32_t>(kept.surrogates.size()) - 1;
-      }
+      kept.adopt_rules(at, parts_);
     }
     kept.nodes.push_back(at);
     kept.values.insert(kept.values.end(), value(index), value(index) + width());

@@ -59,6 +59,9 @@ struct TreeParts {
   std::vector<std::vector<Surrogate>> surrogates;
   size_t width = 0;
   std::vector<double> values;  // (nodes, width)
+
+  // Copies the sets and surrogates of a node that comes from `source`, and points it at the copies.
+  void adopt_rules(Node& node, const TreeParts& source);
 };
 
 // Immutable, and sound by construction. It may be any depth, so never recurse over it.
@@ -81,6 +84,10 @@ class Tree {
   const std::vector<int32_t>& leaves() const { return leaves_; }
   // True if every split sends every row left or right by its own rule or fallback.
   bool is_plain() const { return plain_; }
+
+  // Throws std::invalid_argument unless every rule suits its feature. `categories` has each
+  // feature's number of categories, or -1 for a numeric one.
+  void check_features(const std::vector<int32_t>& categories) const;
 
   // The same tree with the marked nodes made leaves, numbered depth first.
   Tree cut(const std::vector<bool>& make_leaf) const;
