@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from combitree import plot as plot
     from combitree.combination.boosted import BoostedCombination as BoostedCombination
     from combitree.combination.stacking import LocalStackingClassifier as LocalStackingClassifier
     from combitree.combination.tree import CombinationTree as CombinationTree
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from combitree.consensus.mallows import MallowsModel as MallowsModel
     from combitree.consensus.mixture import MallowsMixture as MallowsMixture
     from combitree.readers import read_trees as read_trees
+    from combitree.saving import load as load
+    from combitree.saving import save as save
     from combitree.tree import Tree as Tree
 
 # Each name is imported on first use, because scikit-learn and matplotlib are slow to import.
@@ -27,11 +30,15 @@ _HOMES = {
     "ConsensusTree": "consensus.estimator",
     "MallowsModel": "consensus.mallows",
     "MallowsMixture": "consensus.mixture",
+    "load": "saving",
+    "save": "saving",
 }
-__all__ = [*_HOMES]
+__all__ = [*_HOMES, "plot"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("combitree.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'combitree' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"combitree.{_HOMES[name]}"), name)

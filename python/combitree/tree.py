@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combitree import _core
+from combitree.consistency import check_trees
 from combitree.data.options import thread_count
 from combitree.data.schema import Schema
 from combitree.data.sources import source_of
@@ -89,7 +90,13 @@ class Tree:
         return f"<Tree: {self.n_leaves} leaves, {kind}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, (self.structure, self.schema, self.classes, self.preprocess, self.needs_names)
+        parts = self.structure, self.schema, self.classes, self.preprocess, self.needs_names
+        return _restored, parts
+
+    def _repr_html_(self) -> str:
+        from combitree.plot.notebook import html_of  # Here, because plot imports the models.
+
+        return html_of(self)
 
     def _refusal(self, row: int, node: int) -> str:
         surrogates = (each[1] for each in self._splits.state["surrogates"] if each[0] == node)
@@ -121,3 +128,8 @@ class Tree:
         if self.classes is None:
             return values[:, 0]
         return self.classes[np.where(label < 0, values.argmax(axis=1), label)]
+
+
+def _restored(structure: _core.Tree, schema: Schema, classes: Any, *rest: Any) -> Tree:
+    check_trees([structure], schema, classes)
+    return Tree(structure, schema, classes, *rest)

@@ -4,17 +4,18 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from combitree import _core
 from combitree.combination.probas import read_probas
 from combitree.combination.training import Training, read_training
+from combitree.consistency import check_combiner
 from combitree.data.options import check_choice, check_integer, thread_count
 from combitree.data.schema import Schema
+from combitree.model import Model
 
 
-class Combiner(BaseEstimator):
+class Combiner(Model):
     min_samples_leaf: int
     shrinkage: float | str
     fit_intercept: bool
@@ -111,6 +112,9 @@ class Combiner(BaseEstimator):
     def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
         """Return the fitted attributes. `options` holds those that both combiners have."""
         raise NotImplementedError
+
+    def _check_restored(self) -> None:
+        check_combiner(self)
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "blend_"):

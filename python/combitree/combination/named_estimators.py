@@ -2,10 +2,10 @@
 
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator
+from combitree.model import Model
 
 
-class NamedEstimators(BaseEstimator):
+class NamedEstimators(Model):
     estimators: Any
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -35,14 +35,21 @@ def regions_of(combiner: Combiner, with_gaps: Collection[int] = ()) -> list[Regi
             }
         if not splits.is_leaf(node):
             continue
-        values = state["values"][node].reshape(-1, models + 1)
-        if len(values) == 1:  # Two classes share their weights and halve their intercept.
-            values = np.repeat(values, 2, axis=0)
-            values[:, 0] *= -0.5, 0.5
         conditions = [each.text(splits, f in with_gaps) for f, each in bounds[node].items()]
         rows = float(state["count"][node])
-        regions.append(Region(node, conditions, rows, values[:, 1:].T, values[:, 0] + 0.0))
+        regions.append(Region(node, conditions, rows, *coefficients(state["values"][node], models)))
     return regions
+
+
+def coefficients(
+    values: NDArray[np.float64], models: int
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A node's values, as a Region's weights and intercepts."""
+    values = values.reshape(-1, models + 1)
+    if len(values) == 1:  # Two classes share their weights and halve their intercept.
+        values = np.repeat(values, 2, axis=0)
+        values[:, 0] *= -0.5, 0.5
+    return values[:, 1:].T, values[:, 0] + 0.0
 
 
 @dataclass(frozen=True)

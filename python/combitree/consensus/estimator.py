@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,13 +12,15 @@ from combitree import _core
 from combitree.consensus import options as checks
 from combitree.consensus.sample import Sample
 from combitree.consensus.support import support_of, text_of
+from combitree.consistency import check_consensus
 from combitree.data.options import check_choice, check_integer, check_number, seed_of, thread_count
+from combitree.model import Model
 
 _MOST_AUTO_LEAVES = 16
 _LEAST_COVERAGE = 0.9
 
 
-class ConsensusTree(BaseEstimator):
+class ConsensusTree(Model):
     """The one tree that best stands for a forest, or for the trees of many sites.
 
     method: "mmd" seeks the tree of minimum mean distance to the sample, "mle" the centre of the
@@ -182,3 +183,6 @@ class ConsensusTree(BaseEstimator):
         below = sample.weights[order].cumsum()
         median = sizes[order[np.argmax(below > below[-1] * (0.5 + 1e-12))]]
         return int(min(median, _MOST_AUTO_LEAVES))
+
+    def _check_restored(self) -> None:
+        check_consensus(self)

@@ -87,6 +87,11 @@ class MallowsModel:
             f"{len(self.features)} features up to depth {self.max_depth}>"
         )
 
+    def _repr_html_(self) -> str:
+        from combitree.plot.notebook import html_of  # Here, because plot imports the models.
+
+        return html_of(self)
+
     def _compiled(self) -> tuple[_core.Mallows, Tree, _core.Topology]:
         """The core's model, its centre with a column for every feature, and its metric."""
         topology = tree_space_of(self.depth_weights, self.max_depth)

@@ -4,7 +4,6 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
@@ -12,10 +11,12 @@ from combitree import _core
 from combitree.consensus.options import MALLOWS_DEPTH, tree_space_of
 from combitree.consensus.sample import Sample
 from combitree.consensus.support import support_of, text_of
+from combitree.consistency import check_mixture
 from combitree.data.options import check_integer, seed_of, thread_count
+from combitree.model import Model
 
 
-class MallowsMixture(BaseEstimator):
+class MallowsMixture(Model):
     """A mixture of Mallows models under the topology metric, fitted by EM.
 
     n_components: how many, or "bic" to choose up to `max_components`.
@@ -108,3 +109,6 @@ class MallowsMixture(BaseEstimator):
             )
             parts.append(f"{heading}\n{text_of(tree, support)}")
         return "\n\n".join(parts)
+
+    def _check_restored(self) -> None:
+        check_mixture(self)

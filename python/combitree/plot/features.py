@@ -1,0 +1,135 @@
+"""Columns of X, as positions along an axis."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axis import Axis
+from numpy.typing import NDArray
+
+from combitree.combination.combiner import Combiner
+from combitree.data.cells import Categories, factorize
+from combitree.data.sources import Cells, Source, source_of
+from combitree.plot.style import LITERAL, shortened
+
+_MOST_CATEGORIES = 16
+
+
+class Feature:
+    """positions: each row's number or category's place; NaN if missing, infinite or not shown.
+    labels: the commonest categories, in sorted order; None for a numeric feature.
+    """
+
+    def __init__(self, source: Source, column: int) -> None:
+        self.column = column
+        self.name = source.names[column] if source.names else f"x{column}"
+        self.labels: list[str] | None = None
+        cells = source.column(column)
+        if isinstance(cells, Categories):
+            labels = cells.common_labels(1, None)
+            codes = cells.coded_as({label: code for code, label in enumerate(labels)})
+            counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+            shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
+            self.labels = [labels[code] for code in shown]
+            self.left_out = len(labels) - len(shown)
+            places = np.full(len(labels) + 1, np.nan)
+            places[shown] = np.arange(len(shown))
+            cells = places[codes]
+        elif isinstance(cells, tuple):
+            rows, stored = cells
+            cells = np.zeros(source.rows)
+            cells[rows] = stored
+        self.positions = np.where(np.isfinite(cells), cells, np.nan).astype(np.float64)
+        self.present = self.positions[~np.isnan(self.positions)]
+
+    def require_values(self) -> None:
+        if not len(self.present):
+            raise ValueError(
+                f"column {self.name!r} of X has no finite values to draw; pick another"
+            )
+
+    def typical(self) -> float:
+        """The median, or the commonest category's place."""
+        if not len(self.present):
+            return np.nan
+        if self.labels is None:
+            return float(np.quantile(self.present, 0.5, method="lower"))
+        return float(np.bincount(self.present.astype(np.intp)).argmax())
+
+    def cells(self, positions: NDArray[np.float64]) -> Cells:
+        """The column that has these positions."""
+        if self.labels is None:
+            return positions
+        return Categories(np.nan_to_num(positions, nan=-1).astype(np.intp), self.labels)
+
+    def title(self) -> str:
+        note = f" ({len(self.labels)} commonest)" if self.labels and self.left_out else ""
+        return shortened(self.name, 32) + note
+
+    def set_ticks(self, axis: Axis) -> None:
+        if self.labels is None:
+            return
+        names = [shortened(label, 14) for label in self.labels]
+        crowded = axis is axis.axes.xaxis and len(names) * max(map(len, names)) > 24
+        axis.set_ticks(range(len(names)), names, rotation=90 * crowded, fontsize=8, **LITERAL)
+
+
+class Slice(Source):
+    """A table like X that has the given cells in some columns, and X's typical ones in the rest."""
+
+    def __init__(self, like: Source, rows: int, given: Mapping[int, Cells]) -> None:
+        self.rows, self.width, self.names = rows, like.width, like.names
+        self._like, self._given = like, given
+
+    def column(self, index: int) -> Cells:
+        if index in self._given:
+            return self._given[index]
+        feature = Feature(self._like, index)
+        return feature.cells(np.full(self.rows, feature.typical()))
+
+    def categories(self, index: int) -> Categories:
+        cells: Any = self.column(index)
+        return cells if isinstance(cells, Categories) else factorize(cells, self.title(index))
+
+
+def read_rows(X: Any, combiner: Combiner | None) -> Source:
+    source = source_of(X)
+    if source.rows == 0:
+        raise ValueError("X has no rows")
+    if combiner is not None:
+        combiner.schema_.table(
+            Slice(source, 0, {}), combiner.blend_.features
+        )  # Checks the columns.
+    return source
+
+
+def index_in(combiner: Combiner, source: Source, column: int) -> int | None:
+    """The combiner's own number for a column of X, if it has one."""
+    names = combiner.schema_.names
+    if not combiner.schema_.named or source.names is None:
+        return column
+    return names.index(source.names[column]) if source.names[column] in names else None
+
+
+def pick(source: Source, combiner: Combiner | None, column: Any, argument: str) -> Feature:
+    """A column by name or position. An array's columns go by the combiner's names."""
+    if source.names is None and combiner is not None and isinstance(column, str):
+        names = combiner.schema_.names
+        column = names.index(column) if column in names else column
+    feature = Feature(source, source.positions([column], argument)[0])
+    if source.names is None and combiner is not None:
+        feature.name = combiner.schema_.names[feature.column]
+    feature.require_values()
+    return feature
+
+
+def most_important(source: Source, combiner: Combiner | None, count: int) -> list[int]:
+    """Columns of X, in their own order."""
+    if source.width < count:
+        raise ValueError(f"X has {source.width} of the {count} columns that this plot needs")
+    scores = np.zeros(source.width)
+    for column in range(source.width):
+        if combiner is not None:
+            index = index_in(combiner, source, column)
+            scores[column] = -1 if index is None else combiner.feature_importances_[index]
+    return sorted(np.argsort(-scores, kind="stable")[:count].tolist())
