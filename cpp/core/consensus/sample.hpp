@@ -19,6 +19,8 @@ using Trees = std::vector<const Tree*>;
 constexpr size_t kUnlimited = std::numeric_limits<int32_t>::max();
 // Shares are sums of rounded weights, so closer ones than this count as equal.
 constexpr double kShareTolerance = 1e-12;
+// Weights that underflow are raised to this, so that any of them can be divided by their sum.
+constexpr double kLeastWeight = 1e-280;
 
 struct Sample {
   // Throws unless there is a weight for each tree and all trees have one width.

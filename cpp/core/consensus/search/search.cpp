@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kMostStarts = 64;
 constexpr size_t kPartitionRows = 32768, kRowsPerLeaf = 64;
-constexpr double kEffortPerRow = 1e4, kLeastEffort = 3e7, kMatchingEffort = 3e8;
+constexpr double kEffortPerRow = 1e4, kLeastEffort = 1e8, kMatchingEffort = 3e8;
 
 // The sample trees that explain most of their own training rows, cut to size.
 std::vector<Draft> starts_of(const Sample& sample, const Binned& binned, SearchLimits limits,

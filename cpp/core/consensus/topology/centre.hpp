@@ -5,8 +5,7 @@
 
 namespace combitree::consensus {
 
-// Thresholds are the holders' weighted median, among those that leave neither side empty.
-// Categories and unplaced rows go by vote, and values are pooled. `weights` are positive.
+// Rules go by vote, as in votes.hpp, and values are pooled. `weights` are positive.
 Tree tree_of(const Paths& paths, const Outline& centre, const std::vector<double>& weights,
              Workers& workers);
 

@@ -14,7 +14,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kConverged = 1e-6;  // The rise in log-likelihood per tree.
-constexpr double kLeastWeight = 1e-300;
 
 // An index drawn in proportion to `odds`, or odds.size() if they are all zero.
 size_t draw(const std::vector<double>& odds, Random& random) {
