@@ -10,29 +10,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from datasets import SUITE, split
 from numpy.typing import NDArray
 from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from combitree import ConsensusTree, MallowsMixture, tree_distances
+from datasets import OTHERS, SUITE, split
 from waveform import waveform
 
 Array = NDArray[Any]
 Data = tuple[Array, Array, Array, Array]  # X, test X, y, test y
 Record = dict[str, float]
 
-OTHER_SETS = [
-    "australian",
-    "chess",
-    "mushroom",
-    "optdigits",
-    "pima",
-    "splice",
-    "titanic",
-    "vowel",
-    "wdbc",
-]
 SITES, SITE_ROWS, DEALS = 13, 300, 8
 STUDY_ROWS, STUDY_TREES, RESAMPLES = 300, 100, 10
 
@@ -128,7 +117,7 @@ def show(table: pd.DataFrame) -> None:
 
 
 def forest() -> None:
-    for names in (SUITE, OTHER_SETS):
+    for names in (SUITE, [*OTHERS, "mushroom"]):
         table = pd.DataFrame({name: from_forest(*split(name)) for name in names}).T
         means = table.mean()
         means.iloc[:2] = np.exp(np.log(table.iloc[:, :2]).mean())
@@ -163,6 +152,9 @@ def mixture() -> None:
             errors = [error(tree, data[1], data[3]) for tree in fitted.trees_]
             shares = [tree.predict_proba(data[1]) for tree in fitted.trees_]
             blend = np.average(shares, axis=0, weights=fitted.weights_).argmax(axis=1)
+            groups = (
+                ConsensusTree().fit(bagged, X, tree_weight=w) for w in fitted.responsibilities_.T
+            )
             records.append(
                 {
                     "n_components": str(wanted),
@@ -171,6 +163,9 @@ def mixture() -> None:
                     "heaviest centre": errors[0],
                     "mean centre": np.mean(errors),
                     "centres blended": np.mean(blend != data[3]),
+                    "mean MMD of a component": np.mean(
+                        [error(g, data[1], data[3]) for g in groups]
+                    ),
                     "CART": error(small_tree().fit(X, y), data[1], data[3]),
                 }
             )

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include "consensus/rows/matching.hpp"
 #include "consensus/rows/partition.hpp"
@@ -22,15 +23,11 @@ std::vector<double> exact_matching(const Trees& candidates, const Sample& sample
   return means;
 }
 
-// All pairs would cost trees^2 x rows. So a panel of trees, spread through the sample by weight,
-// judges every candidate, and only its favourites meet the whole sample.
+// All pairs would cost trees^2 x rows. So a panel judges every candidate, and only its
+// favourites meet the whole sample.
 std::vector<double> screened_matching(const Trees& candidates, const Sample& sample,
                                       const Table& table, Workers& workers) {
-  Trees panel, finalists;
-  double reached = 0;
-  for (size_t t = 0; t < sample.size(); ++t)
-    for (reached += sample.weights[t] * kPanel; static_cast<double>(panel.size()) + 0.5 < reached;)
-      panel.push_back(sample.trees[t]);
+  const Trees panel = sample.panel(kPanel).trees;
   std::vector<double> matrix(panel.size() * candidates.size());
   matching_distances(panel, candidates, table, workers, matrix.data());
   std::vector<std::pair<double, size_t>> ranked(candidates.size());
@@ -40,6 +37,7 @@ std::vector<double> screened_matching(const Trees& candidates, const Sample& sam
     index = i % candidates.size();
   }
   std::sort(ranked.begin(), ranked.end());
+  Trees finalists;
   for (size_t i = 0; i < kPanel; ++i) finalists.push_back(candidates[ranked[i].second]);
   const std::vector<double> exact = exact_matching(finalists, sample, table, workers);
   std::vector<double> means(candidates.size(), std::numeric_limits<double>::infinity());

@@ -32,6 +32,17 @@ Sample::Sample(Trees all, std::vector<double> given, bool is_classification)
   for (double& weight : weights) weight /= total;
 }
 
+Sample Sample::panel(size_t most) const {
+  if (size() <= most) return *this;
+  Trees chosen;
+  double reached = 0;
+  for (size_t t = 0; t < size(); ++t) {
+    reached += weights[t] * static_cast<double>(most);
+    while (static_cast<double>(chosen.size()) + 0.5 < reached) chosen.push_back(trees[t]);
+  }
+  return {chosen, std::vector<double>(chosen.size(), 1), classifies};
+}
+
 bool Sample::has_own_labels() const {
   for (const Tree* tree : trees)
     for (size_t i = 0; i < tree->size(); ++i) {

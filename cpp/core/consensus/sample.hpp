@@ -30,6 +30,8 @@ struct Sample {
   size_t width() const { return trees[0]->width(); }
   // True if costs have moved any node's label off its largest share.
   bool has_own_labels() const;
+  // The sample itself, or if it is larger, `most` trees spread through it by weight.
+  Sample panel(size_t most) const;
 
   Trees trees;
   std::vector<double> weights;  // They sum to 1.

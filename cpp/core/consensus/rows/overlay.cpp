@@ -1,5 +1,6 @@
 #include "consensus/rows/overlay.hpp"
 
+#include <array>
 #include <limits>
 
 #include "consensus/rows/matching.hpp"
@@ -27,12 +28,6 @@ struct Contingency {
         std::swap(cells[i].rows, counts[cells[i].node]);
       starts.push_back(cells.size());
     }
-  }
-
-  // The rows that end at the centre's nodes [first, last), by the tree's node.
-  void spread(size_t first, size_t last, std::vector<double>& rows) const {
-    std::fill(rows.begin(), rows.end(), 0.0);
-    for (size_t i = starts[first]; i < starts[last]; ++i) rows[cells[i].node] += cells[i].rows;
   }
 };
 
@@ -69,42 +64,90 @@ void compare_values(const Tree& centre, const Regions& regions, const Tree& tree
 double count_matching(const Regions& regions, const Tree& tree, const Contingency& table) {
   uint64_t own = 0, both = 0;
   std::vector<double> rows(tree.size());
-  table.spread(0, regions.groups.size(), rows);
+  for (const auto& cell : table.cells) rows[cell.node] += cell.rows;
   for (const double count : rows) own += pairs_among(static_cast<uint64_t>(count));
   for (const auto& cell : table.cells) both += pairs_among(cell.rows);
   return matching_distance(regions.groups.pairs(), own, both, static_cast<size_t>(regions.rows[0]));
 }
 
-// `left` and `right` are the centre's two sides, as the rows that reach each node of the tree.
-double likest_threshold(const Tree& tree, int32_t feature, const std::vector<double>& left,
-                        const std::vector<double>& right) {
-  double threshold = std::numeric_limits<double>::quiet_NaN(), best = 0;
-  for (const Node& at : tree.nodes()) {
-    if (at.is_leaf() || at.rule.feature != feature || at.rule.sets >= 0) continue;
-    // Pairs of rows, one from each side, that this split parts the same way.
-    const double alike = left[at.left] * right[at.right];
-    if (alike > best) std::tie(best, threshold) = std::pair(alike, at.rule.threshold);
+// The two sides of one of the centre's splits, followed through a tree. It touches only the nodes
+// that their rows reach, so a large centre costs little more than a small one.
+class Sides {
+ public:
+  Sides(const Tree& tree, const Contingency& table)
+      : tree_(tree),
+        table_(table),
+        parents_(tree.size(), -1),
+        rows_(tree.size()),
+        is_reached_(tree.size()) {
+    for (int32_t node = 0; static_cast<size_t>(node) < tree.size(); ++node)
+      if (const Node& at = tree.node(node); !at.is_leaf())
+        parents_[at.left] = parents_[at.right] = node;
   }
-  return threshold;
-}
 
-void compare_splits(const Tree& centre, const Regions& regions, const Tree& tree,
-                    const Contingency& table, Workers& workers, Overlay& overlay) {
+  // Returns how many pairs of rows, one from each side, end together.
+  double load(const Node& split, const Regions& regions) {
+    for (const int32_t node : reached_) {
+      rows_[node] = {};
+      is_reached_[node] = false;
+    }
+    reached_.clear();
+    for (const int side : {0, 1}) {
+      const int32_t top = side ? split.right : split.left;
+      for (size_t i = table_.starts[top]; i < table_.starts[regions.after[top]]; ++i) {
+        reach(table_.cells[i].node);
+        rows_[table_.cells[i].node][side] += table_.cells[i].rows;
+      }
+    }
+    double together = 0;
+    for (const int32_t node : reached_) together += rows_[node][0] * rows_[node][1];
+    for (size_t i = reached_.size(); i-- > 1;)
+      for (const int side : {0, 1}) rows_[parents_[reached_[i]]][side] += rows_[reached_[i]][side];
+    return together;
+  }
+
+  // Of the split on the feature that parts the most such pairs the same way round, or NaN.
+  double likest_threshold(int32_t feature) const {
+    double threshold = std::numeric_limits<double>::quiet_NaN(), best = 0;
+    for (const int32_t node : reached_) {
+      const Node& at = tree_.node(node);
+      if (at.is_leaf() || at.rule.feature != feature || at.rule.sets >= 0) continue;
+      if (const double alike = rows_[at.left][0] * rows_[at.right][1]; alike > best) {
+        best = alike;
+        threshold = at.rule.threshold;
+      }
+    }
+    return threshold;
+  }
+
+ private:
+  void reach(int32_t node) {
+    const size_t known = reached_.size();
+    for (; node >= 0 && !is_reached_[node]; node = parents_[node]) {
+      is_reached_[node] = true;
+      reached_.push_back(node);
+    }
+    std::reverse(reached_.data() + known, reached_.data() + reached_.size());
+  }
+
+  const Tree& tree_;
+  const Contingency& table_;
+  std::vector<int32_t> parents_, reached_;  // Parents come before their children.
+  std::vector<std::array<double, 2>> rows_;
+  std::vector<uint8_t> is_reached_;
+};
+
+void compare_splits(const Tree& centre, const Regions& regions, Sides sides, Workers& workers,
+                    Overlay& overlay) {
   overlay.parts_pairs.resize(centre.size());
   overlay.thresholds.assign(centre.size(), std::numeric_limits<double>::quiet_NaN());
-  std::vector<double> left(tree.size()), right(tree.size());
-  for (size_t node = 0; node < centre.size(); ++node) {
+  for (size_t node = 0, done = 0; node < centre.size(); ++node) {
     const Node& at = centre.node(node);
     if (at.is_leaf() || regions.rows[at.left] * regions.rows[at.right] == 0) continue;
-    if (node % 64 == 63) workers.check();
-    table.spread(at.left, regions.after[at.left], left);
-    table.spread(at.right, regions.after[at.right], right);
-    double together = 0;
-    for (size_t end = 0; end < tree.size(); ++end) together += left[end] * right[end];
-    overlay.parts_pairs[node] = 2 * together < regions.rows[at.left] * regions.rows[at.right];
-    add_upwards(tree, 1, left.data());
-    add_upwards(tree, 1, right.data());
-    overlay.thresholds[node] = likest_threshold(tree, at.rule.feature, left, right);
+    if (++done % 64 == 0) workers.check();
+    overlay.parts_pairs[node] =
+        2 * sides.load(at, regions) < regions.rows[at.left] * regions.rows[at.right];
+    overlay.thresholds[node] = sides.likest_threshold(at.rule.feature);
   }
 }
 
@@ -146,7 +189,7 @@ std::vector<Overlay> overlays_of(const Tree& centre, const Regions& regions, con
           if (own_labels) overlay.votes.resize(cells);
           compare_values(centre, regions, tree, contingency, overlay);
           overlay.matching = count_matching(regions, tree, contingency);
-          compare_splits(centre, regions, tree, contingency, workers, overlay);
+          compare_splits(centre, regions, Sides(tree, contingency), workers, overlay);
         });
       });
   return overlays;

@@ -8,7 +8,7 @@
 namespace combitree::consensus {
 namespace {
 
-constexpr size_t kChains = 4, kRounds = 3;
+constexpr size_t kChains = 4, kRounds = 3, kFewLeaves = 64;
 constexpr double kStartsShare = 0.1;  // Of the effort, for ascents from sample trees.
 constexpr size_t kPatience = 8;       // Failed shakes in a row, per leaf, that end a round.
 constexpr double kNearMiss = 0.01;    // A trial this little behind gets a second sweep.
@@ -71,7 +71,7 @@ class Chain {
       if (cut.sends_left(binned_.bins(cut.slot).missing_bin())) return false;
     }
     trial.split(top, cut);
-    const size_t leaves = best.leaves(top) + 1;
+    const size_t leaves = std::max<size_t>(best.leaves(top), 2);
     if (promotes || random_.uniform() < kGraft) {
       for (const int32_t side : {trial.nodes[top].left, trial.nodes[top].right})
         trial.graft(side, best, top);
@@ -127,10 +127,23 @@ void put_best_first(Chains& chains) {
 // All the chains run the first round, the best two the next, and two copies of the best the last.
 Draft explore(const Binned& binned, size_t rows, const MakeObjective& make_objective,
               const std::vector<Draft>& starts, const Exploration& options, Workers& workers) {
-  Chains chains(kChains);
-  workers.run(kChains, [&](size_t c, size_t) {
-    chains[c] = std::make_unique<Chain>(
+  const auto make_chain = [&](size_t c) {
+    return std::make_unique<Chain>(
         binned, Editor(binned, rows, make_objective(), options.limits, workers), options, c);
+  };
+  Chains chains(kChains);
+  if (options.limits.max_leaves > kFewLeaves) {
+    // Growing one large tree may take all the effort. If not, its chain remembers the way.
+    Editor& editor = (chains.back() = make_chain(kChains - 1))->editor;
+    Draft greedy = editor.start({});
+    editor.ascend(greedy, 0);
+    if (editor.spent() > options.effort) {
+      editor.ascend(greedy, 2 * editor.spent());
+      return greedy;
+    }
+  }
+  workers.run(kChains, [&](size_t c, size_t) {
+    if (!chains[c]) chains[c] = make_chain(c);
   });
   begin(chains, starts, kStartsShare * options.effort, workers);
   for (size_t round = 1; round <= kRounds; ++round) {

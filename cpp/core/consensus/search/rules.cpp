@@ -113,7 +113,7 @@ void set_rule(const Draft& draft, int32_t index, const Binned& binned, TreeParts
 
 }  // namespace
 
-Splitting splitting_of(const Sample& sample, Workers& workers) {
+Splitting splitting_of(const Sample& sample, size_t most_features, Workers& workers) {
   const std::vector<int32_t> features = features_of(sample.trees);
   std::vector<Uses> uses(features.empty() ? 0 : features.back() + 1);
   for (size_t t = 0; t < sample.size(); ++t) {
@@ -140,6 +140,7 @@ Splitting splitting_of(const Sample& sample, Workers& workers) {
     if (!uses[feature].values.empty()) used.push_back(feature);
   std::stable_sort(used.begin(), used.end(),
                    [&](int32_t a, int32_t b) { return uses[a].strength > uses[b].strength; });
+  used.resize(std::min(used.size(), most_features));
   Splitting splitting{std::vector<FeatureBins>(used.size()), {}};
   for (const int32_t feature : used) splitting.strengths.push_back(uses[feature].strength);
   workers.run(used.size(),

@@ -13,7 +13,7 @@ struct Splitting {
 };
 
 // Where a feature has too many thresholds or categories, keeps those that more training rows met.
-Splitting splitting_of(const Sample& sample, Workers& workers);
+Splitting splitting_of(const Sample& sample, size_t most_features, Workers& workers);
 
 // The nearest cuts to the tree's rules.
 Draft draft_of(const Tree& tree, const Binned& binned);

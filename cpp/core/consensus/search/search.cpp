@@ -14,8 +14,16 @@ namespace combitree::consensus {
 namespace {
 
 constexpr size_t kMostStarts = 64;
-constexpr size_t kPartitionRows = 32768, kRowsPerLeaf = 64;
-constexpr double kEffortPerRow = 1e4, kLeastEffort = 1e8, kMatchingEffort = 3e8;
+// A search looks at so many rows and features, or more if the tree may have many leaves.
+constexpr size_t kPartitionRows = 32768, kMatchingRows = 2048, kRowsPerLeaf = 64;
+constexpr size_t kFeatures = 128, kFeaturesPerLeaf = 4;
+// So many trees stand in for a larger sample, on synthetic rows and under matching.
+constexpr size_t kPanel = 256;
+constexpr double kEffortPerRow = 1e4, kLeastEffort = 5e7, kMostEffort = 1.8e8;
+
+size_t allowance(size_t least, size_t per_leaf, size_t leaves) {
+  return std::max(least, std::min(kUnlimited / per_leaf, leaves) * per_leaf);
+}
 
 // The sample trees that explain most of their own training rows, cut to size.
 std::vector<Draft> starts_of(const Sample& sample, const Binned& binned, SearchLimits limits,
@@ -36,14 +44,17 @@ std::vector<Draft> starts_of(const Sample& sample, const Binned& binned, SearchL
   return starts;
 }
 
-std::vector<double> targets_of(const Sample& sample, const Table& table, Workers& workers) {
+// The mean values of the sample for the first `real` rows, and of the panel for the rest.
+std::vector<double> targets_of(const Sample& sample, const Sample& panel, const Table& table,
+                               size_t real, Workers& workers) {
   const size_t width = sample.width();
   require_memory(16.0 * static_cast<double>(table.rows) * static_cast<double>(width),
                  "the sample's predictions for this many rows");
   std::vector<double> targets(table.rows * width);
   for_each_block(table, features_of(sample.trees), workers,
                  [&](const Router& router, size_t begin, size_t end, size_t) {
-                   mean_values(sample, router, end - begin, width, &targets[begin * width]);
+                   mean_values(begin < real ? sample : panel, router, end - begin, width,
+                               &targets[begin * width]);
                  });
   return targets;
 }
@@ -58,34 +69,30 @@ MakeObjective objective_of(const Binned& binned, const Sample& sample,
   return partition_objective(binned, targets, width);
 }
 
-// The most rows to search on. Under matching each costs a step for every tree.
-size_t rows_to_study(const Sample& sample, const ConsensusOptions& options) {
-  const size_t enough = options.metric == Metric::matching
-                            ? std::clamp<size_t>((1 << 19) / sample.size(), 1024, 4096)
-                            : kPartitionRows;
-  return std::max(enough, std::min(kUnlimited / kRowsPerLeaf, options.max_leaves) * kRowsPerLeaf);
-}
-
 }  // namespace
 
 Searched search_centre(const Sample& sample, const Table& table, const ConsensusOptions& options,
                        Workers& workers) {
   const bool matching = options.metric == Metric::matching;
   const SearchLimits limits{options.max_leaves, options.topology.max_depth};
-  const Splitting splitting = splitting_of(sample, workers);
-  const size_t most = rows_to_study(sample, options);
+  const Sample panel = sample.panel(kPanel);
+  const size_t most =
+      allowance(matching ? kMatchingRows : kPartitionRows, kRowsPerLeaf, limits.max_leaves);
+  const Splitting splitting =
+      splitting_of(sample, allowance(kFeatures, kFeaturesPerLeaf, limits.max_leaves), workers);
   for (size_t copies = copies_for(sample, table, splitting, options, workers);; copies = 0) {
     StudyRows study(table, features_of(sample.trees), most, options.seed, workers);
     if (copies > 0) study.smooth(splitting, copies, workers);
     const size_t rows = study.table().rows;
     const Binned binned(study.table(), splitting.bins, workers);
-    const std::vector<double> targets = targets_of(sample, study.table(), workers);
+    const std::vector<double> targets =
+        targets_of(sample, panel, study.table(), table.rows, workers);
     const MakeObjective objective = matching
-                                        ? matching_objective(binned, sample, study.table(), workers)
+                                        ? matching_objective(binned, panel, study.table(), workers)
                                         : objective_of(binned, sample, targets);
-    const double effort = matching
-                              ? kMatchingEffort
-                              : std::max(kLeastEffort, kEffortPerRow * static_cast<double>(rows));
+    const double effort =
+        matching ? kMostEffort
+                 : std::clamp(kEffortPerRow * static_cast<double>(rows), kLeastEffort, kMostEffort);
     const Draft best = explore(binned, rows, objective, starts_of(sample, binned, limits, workers),
                                {limits, effort, options.seed}, workers);
     if (copies == 0 || !has_strayed(best, table.rows, limits.max_leaves,

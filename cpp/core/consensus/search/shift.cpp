@@ -1,6 +1,7 @@
 // Moving a split with its subtrees held. Each row then has one cost on the left and one on the
 // right, so the best cut comes from a histogram of their difference, however many the classes.
 #include <cmath>
+#include <utility>
 
 #include "consensus/search/draft.hpp"
 
@@ -89,13 +90,14 @@ void Editor::shift(Draft& draft, int32_t top) {
     if (best.gain > tolerance_) {
       // The gain is an estimate: the leaves change with their rows.
       const double before = draft.cost(node);
-      const std::vector<DraftNode> nodes = draft.nodes;
+      std::vector<std::pair<int32_t, DraftNode>> nodes;
+      for (const int32_t below : draft.subtree(node)) nodes.emplace_back(below, draft.nodes[below]);
       const std::vector<Row> order(rows.begin(), rows.end());
       spent_ += 5 * static_cast<double>(nodes.size());
       draft.nodes[node].cut = best.cut;
       settle(draft, node);
       if (draft.cost(node) >= before - tolerance_) {
-        draft.nodes = nodes;
+        for (const auto& [index, old] : nodes) draft.nodes[index] = old;
         std::copy(order.begin(), order.end(), draft.rows.begin() + at.begin);
       }
     }

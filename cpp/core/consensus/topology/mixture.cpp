@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "runtime/memory.hpp"
@@ -26,7 +27,7 @@ size_t draw(const std::vector<double>& odds, Random& random) {
   return drawn;
 }
 
-// Centres at sample trees that lie far apart, with each tree mostly given to the nearest.
+// Centres at sample trees that lie far apart, with each tree given to the nearest.
 Mixture seeded(const Paths& paths, size_t components, Random random) {
   const Sample& sample = paths.sample();
   std::vector<double> odds = sample.weights, nearest(sample.size(), kInfinity), from(sample.size());
