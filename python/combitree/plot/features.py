@@ -1,5 +1,6 @@
 """Columns of X, as positions along an axis."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,12 +57,6 @@ class Feature:
             return float(np.quantile(self.present, 0.5, method="lower"))
         return float(np.bincount(self.present.astype(np.intp)).argmax())
 
-    def cells(self, positions: NDArray[np.float64]) -> Cells:
-        """The column that has these positions."""
-        if self.labels is None:
-            return positions
-        return Categories(np.nan_to_num(positions, nan=-1).astype(np.intp), self.labels)
-
     def title(self) -> str:
         note = f" ({len(self.labels)} commonest)" if self.labels and self.left_out else ""
         return shortened(self.name, 32) + note
@@ -74,18 +69,35 @@ class Feature:
         axis.set_ticks(range(len(names)), names, rotation=90 * crowded, fontsize=8, **LITERAL)
 
 
+def cells_at(positions: NDArray[np.float64], labels: list[str] | None) -> Cells:
+    """The column that has these positions."""
+    if labels is None:
+        return positions
+    return Categories(np.nan_to_num(positions, nan=-1).astype(np.intp), labels)
+
+
 class Slice(Source):
     """A table like X that has the given cells in some columns, and X's typical ones in the rest."""
 
-    def __init__(self, like: Source, rows: int, given: Mapping[int, Cells]) -> None:
-        self.rows, self.width, self.names = rows, like.width, like.names
-        self._like, self._given = like, given
+    def __init__(self, like: Source) -> None:
+        self.rows, self.width, self.names = 0, like.width, like.names
+        self._like = like
+        self._given: Mapping[int, Cells] = {}
+        self._typical: dict[int, tuple[float, list[str] | None]] = {}
+
+    def at(self, rows: int, given: Mapping[int, Cells]) -> "Slice":
+        other = copy.copy(self)  # They share the typical values, which take a pass over X.
+        other.rows, other._given = rows, given
+        return other
 
     def column(self, index: int) -> Cells:
         if index in self._given:
             return self._given[index]
-        feature = Feature(self._like, index)
-        return feature.cells(np.full(self.rows, feature.typical()))
+        if index not in self._typical:
+            feature = Feature(self._like, index)
+            self._typical[index] = feature.typical(), feature.labels
+        position, labels = self._typical[index]
+        return cells_at(np.full(self.rows, position), labels)
 
     def categories(self, index: int) -> Categories:
         cells: Any = self.column(index)
@@ -97,9 +109,7 @@ def read_rows(X: Any, combiner: Combiner | None) -> Source:
     if source.rows == 0:
         raise ValueError("X has no rows")
     if combiner is not None:
-        combiner.schema_.table(
-            Slice(source, 0, {}), combiner.blend_.features
-        )  # Checks the columns.
+        combiner.schema_.table(source, combiner.blend_.features)  # Checks the columns.
     return source
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from combitree import _core
 from combitree.combination.combiner import Combiner
 from combitree.data.sources import Source
-from combitree.plot.features import Feature, Slice, index_in
+from combitree.plot.features import Feature, Slice, cells_at, index_in
 
 _SMOOTH_CELLS, _MOST_CUTS = 200, 300
 _BATCH = 8192  # Cells at a time, since each has a weight for every model and class.
@@ -24,7 +24,7 @@ class Grid:
     def __init__(
         self, source: Source, combiner: Combiner | None, across: Feature, up: Feature, smooth: bool
     ) -> None:
-        self._source, self._pair = source, (across, up)
+        self._slice, self._pair = Slice(source), (across, up)
         cuts: list[NDArray[np.float64]] = [np.empty(0), np.empty(0)]
         self.is_slice = False
         if combiner is not None:
@@ -49,8 +49,10 @@ class Grid:
         answers = []
         for start in range(0, len(self._centres[0]), _BATCH):
             batch = [centres[start : start + _BATCH] for centres in self._centres]
-            cells = {f.column: f.cells(x) for f, x in zip(self._pair, batch, strict=True)}
-            answers.append(function(Slice(self._source, len(batch[0]), cells)))
+            cells = {
+                f.column: cells_at(x, f.labels) for f, x in zip(self._pair, batch, strict=True)
+            }
+            answers.append(function(self._slice.at(len(batch[0]), cells)))
         return np.concatenate(answers).reshape(*self.shape, *answers[0].shape[1:])
 
     def borders(self, regions: NDArray[Any]) -> list[Any]:
