@@ -9,6 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from combitree import (
+    BoostedCombination,
     CombinationTree,
     ConsensusTree,
     LocalStackingClassifier,
@@ -113,6 +114,10 @@ def test_the_pruning_path_marks_the_size_kept_and_the_global_blend():
     assert kept.get_xydata().tolist() == [[model.n_leaves_, model.cv_results_["loss"][-1]]]
     assert blend.get_ydata()[0] == path.get_ydata()[-1]
     assert all(line.get_ydata()[0] < ax.get_ylim()[1] for line in ax.lines)
+
+
+def test_a_path_of_one_point_is_legible():
+    assert_legible(plot.pruning_path(BoostedCombination(max_rounds=0).fit(*problem())))
 
 
 def test_a_model_keeps_its_colour_from_plot_to_plot_and_a_stack_stands_for_its_combiner():

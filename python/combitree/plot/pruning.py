@@ -62,7 +62,9 @@ def _loss_axis(ax: Axes, curve: NDArray[np.float64], losses: NDArray[np.float64]
     reach = _REACH * max(np.ptp(curve), 0.02 * curve.max())
     near, far = np.split(losses, [np.searchsorted(losses, curve.max() + reach, side="right")])
     least, most = np.r_[curve, near].min(), np.r_[curve, near].max()
-    step = 0.08 * (most - least or 0.1 * most or 1) * (1 + len(far) / 8)
+    if least == most:
+        least, most = 0.95 * least, 1.05 * most or 1
+    step = 0.08 * (most - least) * (1 + len(far) / 8)
     if not len(far):
         ax.set_ylim(least - step, most + step)
         return list(near)

@@ -71,7 +71,7 @@ def regions(
         if shade is None:
             entries += _trust(ax, grid, weights.argmax(axis=-1), combiner, f"largest {caption}")
         else:
-            heading = f"{style.shortened(shade)}:\n{caption}"
+            heading = f"{style.shortened(shade)}'s {caption}"
             entries += _shade(ax, grid, weights[..., names.index(str(shade))], heading, "BrBG")
     if isinstance(combiner, CombinationTree):
         colour = style.model_colour(1) if callable(shade) else style.INK  # Visible on any grey.
