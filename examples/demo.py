@@ -32,11 +32,13 @@ def main() -> None:
         "boosted": BoostedCombination(),
     }
     stacks = {
-        name: LocalStackingClassifier(models, combiner).fit(X_train, y_train)
+        name: LocalStackingClassifier(models, combiner, feature_names=digits.feature_names).fit(
+            X_train, y_train
+        )
         for name, combiner in combiners.items()
     }
     tree = stacks["combination tree"]
-    print("Odd or even? x0 to x63 are the pixels of an 8 x 8 image, from 0 (blank) to 16.\n")
+    print("Odd or even? The features are the pixels of an 8 x 8 image, from 0 (blank) to 16.\n")
     print(tree.export_text())
     print(f"\n{f'{len(y_test)} test rows':18}{'error':>8}{'log loss':>10}")
     for name, model in {**tree.named_estimators_, **stacks}.items():

@@ -23,7 +23,8 @@ def number_text(number: float) -> str:
 
 
 class Splits:
-    def __init__(self, structure: _core.Tree, schema: Schema) -> None:
+    def __init__(self, structure: _core.Tree, schema: Schema, imported: bool = True) -> None:
+        self.imported = imported  # If so, a threshold may stand for the source's "<".
         self.state = structure.state()
         self.schema = schema
         self.sets = {node: (left, right) for node, left, right in self.state["sets"]}
@@ -53,7 +54,7 @@ class Splits:
         threshold = float(self.state["threshold"][node])
         # Readers store x < t as x <= the double before t, and float32(x) <= 0 as x <= 2^-150.
         after = math.nextafter(threshold, math.inf) + 0.0
-        if threshold != 0 and float(f"{after:.9g}") == after != math.inf:
+        if self.imported and threshold != 0 and float(f"{after:.9g}") == after != math.inf:
             return f"{('<', '>=')[side]} {number_text(after)}"
         return f"{('<=', '>')[side]} {number_text(0 if threshold == 2.0**-150 else threshold)}"
 

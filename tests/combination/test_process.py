@@ -40,13 +40,18 @@ def test_a_forked_child_fits_with_threads():
 
 def interrupt(call):
     """Press Ctrl-C once `call` is inside the core, and check that the core itself gave up."""
-    timer, events = threading.Timer(0.02, _thread.interrupt_main), []
+    entering, events, interval = threading.Event(), [], sys.getswitchinterval()
+    # With no forced switches, this thread cannot run again until the core releases the GIL.
+    sys.setswitchinterval(1000)
+    threading.Thread(
+        target=lambda: entering.wait() and _thread.interrupt_main(), daemon=True
+    ).start()
 
     def watch(_, event, function):
         if getattr(function, "__name__", "") in ("grow_tree", "boost", "predict"):
             events.append(event)
             if event == "c_call":
-                timer.start()
+                entering.set()
 
     sys.setprofile(watch)
     try:
@@ -54,6 +59,7 @@ def interrupt(call):
             call()
     finally:
         sys.setprofile(None)
+        sys.setswitchinterval(interval)
     assert events == ["c_call", "c_exception"]
 
 

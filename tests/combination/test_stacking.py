@@ -107,6 +107,14 @@ def test_split_on_limits_the_tree():
         assert list(stack.combiner_.feature_importances_) == [0, 1]
 
 
+def test_an_arrays_columns_can_be_named():
+    stack = LocalStackingClassifier(PAIR, split_on="east", feature_names=["east", "north"])
+    assert "): east <=" in stack.fit(X, Y).export_text()
+    assert stack.score(X, Y) > 0.85
+    with pytest.raises(ValueError, match="feature_names has 1 names, but X has 2"):
+        stack.set_params(feature_names=["east"]).fit(X, Y)
+
+
 def test_string_labels_suit_both_class_weights_and_xgboost():
     weighted = LogisticRegression(class_weight={"yes": 3})
     stack = LocalStackingClassifier([("w", weighted), ("xgb", XGBClassifier(n_estimators=5))])

@@ -12,6 +12,7 @@ from combitree.combination.training import Training, read_training
 from combitree.consistency import check_combiner
 from combitree.data.options import check_choice, check_integer, thread_count
 from combitree.data.schema import Schema
+from combitree.data.sources import source_of
 from combitree.model import Model
 
 
@@ -38,6 +39,7 @@ class Combiner(Model):
         *,
         classes: Any = None,
         split_on: Any = None,
+        feature_names: Any = None,
     ) -> Self:
         """Learn where to trust which model.
 
@@ -51,11 +53,14 @@ class Combiner(Model):
         groups: rows with the same value are never parted by the validation folds.
         classes: all the labels, if y lacks some.
         split_on: the names or positions of the columns to split on; by default all.
+        feature_names: for the columns of an array.
         """
         min_leaf = check_integer("min_samples_leaf", self.min_samples_leaf, 1)
         check_choice("fit_intercept", self.fit_intercept, (True, False))
+        source = source_of(X)
+        source.name_columns(feature_names)
         training = read_training(
-            X, y, probas, sample_weight, classes=classes, split_on=split_on, min_leaf=min_leaf
+            source, y, probas, sample_weight, classes=classes, split_on=split_on, min_leaf=min_leaf
         )
         options = {
             "min_leaf": min_leaf,

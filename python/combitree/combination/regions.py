@@ -23,7 +23,7 @@ class Region:
 
 def regions_of(combiner: Combiner, with_gaps: Collection[int] = ()) -> list[Region]:
     """From left to right. The rules say where missing values go for the features `with_gaps`."""
-    splits = Splits(combiner.blend_.regions, combiner.schema_)
+    splits = Splits(combiner.blend_.regions, combiner.schema_, imported=False)
     state, models = splits.state, len(combiner.model_names_)
     bounds: dict[int, dict[int, _Bounds]] = {0: {}}
     regions = []

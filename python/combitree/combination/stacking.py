@@ -36,6 +36,7 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
         that it can use.
     n_jobs : base fits to run at once, through joblib.
     verbose : whether to show progress bars.
+    feature_names : for the columns of an array, in printouts, plots and `split_on`.
 
     Attributes
     ----------
@@ -50,6 +51,7 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
         split_on: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
+        feature_names: Any = None,
     ) -> None:
         self.estimators = estimators
         self.combiner = combiner
@@ -57,6 +59,7 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
         self.split_on = split_on
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.feature_names = feature_names
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows with the same `groups` value are never parted, by these folds or the combiner's."""
@@ -68,6 +71,7 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
         )
         groups = None if groups is None else as_vector(groups, "groups", rows)
         source = table_for_combiner(X)
+        source.name_columns(self.feature_names)
         if self.split_on is None:
             split_on = usable_columns(source)
         else:
@@ -111,6 +115,7 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
             groups=None if folds.combiner_groups is None else folds.combiner_groups[kept],
             classes=classes,
             split_on=split_on,
+            feature_names=self.feature_names,
         )
         if isinstance(folds.combiner_cv, list):
             combiner.set_params(cv=own_cv)  # A fitted model keeps nothing for each row.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from combitree import _core
 from combitree.combination.probas import Arrays, read_probas
 from combitree.data.schema import Schema, learn_schema
-from combitree.data.sources import source_of
+from combitree.data.sources import Source
 from combitree.data.targets import check_weights, encode_labels
 
 _RARE_CATEGORY_ROWS = 5
@@ -33,9 +33,15 @@ class Training:
 
 
 def read_training(
-    X: Any, y: Any, probas: Any, sample_weight: Any, *, classes: Any, split_on: Any, min_leaf: int
+    source: Source,
+    y: Any,
+    probas: Any,
+    sample_weight: Any,
+    *,
+    classes: Any,
+    split_on: Any,
+    min_leaf: int,
 ) -> Training:
-    source = source_of(X)
     if source.rows == 0:
         raise ValueError("X has no rows")
     known, labels = _classes_and_labels(y, source.rows, classes)

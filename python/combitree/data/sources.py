@@ -43,6 +43,21 @@ class Source:
         """The column read as category labels, whatever its type."""
         raise NotImplementedError
 
+    def name_columns(self, feature_names: Any) -> None:
+        """Give names to a table that has none of its own. None changes nothing."""
+        if feature_names is None:
+            return
+        names = _unique_names(list(np.atleast_1d(feature_names)))
+        if len(names) != self.width:
+            raise ValueError(
+                f"feature_names has {len(names)} names, but X has {self.width} columns"
+            )
+        if self.names not in (None, names):
+            raise ValueError(
+                "X has column names of its own; rename those, and leave out feature_names"
+            )
+        self.names = names
+
     def positions(self, columns: Any, argument: str) -> list[int]:
         """The ascending positions of one column or several, each given by name or position."""
         place = {name: index for index, name in enumerate(self.names or ())}

@@ -79,7 +79,7 @@ def _centre(model: Any, component: int | None) -> tuple[Tree, Sequence[SplitSupp
 
 def _combination(model: CombinationTree, max_depth: int | None, view: ClassView) -> Sketch:
     sketch, names = Sketch(), model.model_names_
-    splits = Splits(model.blend_.regions, model.schema_)
+    splits = Splits(model.blend_.regions, model.schema_, imported=False)
     branches = Branches(splits, max_depth, model.features_with_gaps_)
     found = [coefficients(splits.state["values"][tip], len(names)) for tip in branches.tips]
     weights = view.of(np.array([each[0] for each in found]))
