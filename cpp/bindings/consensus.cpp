@@ -54,7 +54,7 @@ Array<double> distances(const HeldSample& sample, const HeldTable* table,
 Array<double> distances_from(const Tree& tree, const HeldSample& sample, const Topology& topology) {
   return to_array(without_gil(1, [&](Workers& workers) {
     const Paths paths(sample, topology, workers);
-    return appraise(tree, true, sample, &paths, {}, Metric::topology, workers).distances;
+    return appraise(tree, Keep::values, sample, &paths, {}, Metric::topology, workers).distances;
   }));
 }
 

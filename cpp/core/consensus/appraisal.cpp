@@ -115,7 +115,7 @@ double partition_distance(const Tree& centre, const Regions& regions, const Over
 
 }  // namespace
 
-Appraisal appraise(const Tree& centre, bool keeps_values, const Sample& sample, const Paths* paths,
+Appraisal appraise(const Tree& centre, Keep keep, const Sample& sample, const Paths* paths,
                    Observations observed, Metric metric, Workers& workers) {
   Appraisal found{centre, std::vector<double>(sample.size()), {}};
   if (paths) compare_paths(sample, *paths, found);
@@ -125,12 +125,13 @@ Appraisal appraise(const Tree& centre, bool keeps_values, const Sample& sample, 
   if (observed.y)
     found.tree = revalued(centre, regions,
                           observed_means(centre, regions, observed.y, sample.classifies), {});
-  if (paths && (observed.y || keeps_values)) return found;
+  if (paths && (observed.y || keep != Keep::nothing)) return found;
 
   const auto overlays = overlays_of(centre, regions, sample, *observed.table, workers);
   const std::vector<double> means = weighted_mean(sample, overlays, &Overlay::means);
-  if (!observed.y && !keeps_values)
-    found.tree = revalued(centre, regions, means, weighted_mean(sample, overlays, &Overlay::votes));
+  if (!observed.y && keep != Keep::values_and_counts)
+    found.tree = revalued(centre, regions, keep == Keep::values ? centre.parts().values : means,
+                          weighted_mean(sample, overlays, &Overlay::votes));
   if (paths) return found;
 
   const bool matching = metric == Metric::matching;

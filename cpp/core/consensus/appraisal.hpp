@@ -25,9 +25,12 @@ struct Appraisal {
   std::vector<Support> support;   // For each split, depth first.
 };
 
+// What a centre keeps, when there is a table that could give it new values and row counts.
+enum class Keep { nothing, values, values_and_counts };
+
 // `centre` is numbered depth first. Its values become the observed ones if there is a y, or else
-// the sample's means on the table unless it `keeps_values`. `paths` select the topology metric.
-Appraisal appraise(const Tree& centre, bool keeps_values, const Sample& sample, const Paths* paths,
+// the sample's means on the table unless it keeps them. `paths` select the topology metric.
+Appraisal appraise(const Tree& centre, Keep keep, const Sample& sample, const Paths* paths,
                    Observations observed, Metric metric, Workers& workers);
 
 }  // namespace combitree::consensus

@@ -41,26 +41,26 @@ Consensus fit_consensus(const Sample& sample, Observations observed,
   if (options.metric == Metric::topology) index.emplace(sample, options.topology, workers);
   const Paths* paths = index ? &*index : nullptr;
   if (!paths) rows_for(observed.table);
-  const auto appraised = [&](const Tree& centre, bool keeps_values) {
-    return appraise(centre, keeps_values, sample, paths, observed, options.metric, workers);
+  const auto appraised = [&](const Tree& centre, Keep keep) {
+    return appraise(centre, keep, sample, paths, observed, options.metric, workers);
   };
   if (options.method == Method::medoid) {
     const Medoid medoid = medoid_of(sample, paths, observed.table, options, workers);
-    return {appraised(medoid.tree, true), {}, medoid.index};
+    return {appraised(medoid.tree, Keep::values_and_counts), {}, medoid.index};
   }
   if (!paths) {
     const Searched found = search_centre(sample, *observed.table, options, workers);
-    return {appraised(found.tree, found.smoothed), {}, {}};
+    return {appraised(found.tree, found.smoothed ? Keep::values : Keep::nothing), {}, {}};
   }
   if (options.method == Method::mmd) {
     const Outline centre =
         nearest_outline(Shares(*paths, sample.weights), options.max_leaves, options.fill, workers);
-    return {appraised(tree_of(*paths, centre, sample.weights, workers), false), {}, {}};
+    return {appraised(tree_of(*paths, centre, sample.weights, workers), Keep::nothing), {}, {}};
   }
   const MallowsOptions model{
       {paths->features().size(), options.topology}, options.radius, options.max_leaves};
   const MallowsFit fit = likeliest_centre(*paths, model, workers);
-  return {appraised(tree_of(*paths, fit.centre, sample.weights, workers), false),
+  return {appraised(tree_of(*paths, fit.centre, sample.weights, workers), Keep::nothing),
           likelihood_of(fit, *paths, model.space),
           {}};
 }
@@ -89,7 +89,7 @@ MixtureChoice choose_mixture(const Sample& sample, Observations observed, const 
     const Tree centre =
         tree_of(paths, choice.mixture.components[k].centre, within.weights, workers);
     choice.centres.push_back(
-        appraise(centre, false, within, &paths, observed, Metric::topology, workers));
+        appraise(centre, Keep::nothing, within, &paths, observed, Metric::topology, workers));
   }
   return choice;
 }
