@@ -45,15 +45,15 @@ Array<double> solve_weights(const Array<double>& errors) {
 
 py::tuple arguments_of(const Blend& blend) {
   return py::make_tuple(blend.formula().pooling == Pooling::logit ? "logit" : "brier",
-                        blend.formula().floor, blend.models(), blend.classes(), blend.regions(),
-                        blend.corrections());
+                        blend.formula().floor, blend.formula().smoothing, blend.models(),
+                        blend.classes(), blend.regions(), blend.corrections());
 }
 
 }  // namespace
 
-Formula formula_of(const std::string& pooling, double floor) {
+Formula formula_of(const std::string& pooling, double floor, double smoothing) {
   if (pooling != "logit" && pooling != "brier") throw py::value_error("unknown pooling " + pooling);
-  return {pooling == "logit" ? Pooling::logit : Pooling::brier, floor};
+  return {pooling == "logit" ? Pooling::logit : Pooling::brier, floor, smoothing};
 }
 
 void register_blend(py::module_& module) {
@@ -61,10 +61,10 @@ void register_blend(py::module_& module) {
   module.attr("MOST_CLASSES") = kMostClasses;
   module.def("optimal_weights", &solve_weights, "errors"_a);
   py::class_<Blend>(module, "Blend")
-      .def(py::init([](const std::string& pooling, double floor, size_t models, size_t classes,
-                       Blend::TreePtr regions,
+      .def(py::init([](const std::string& pooling, double floor, double smoothing, size_t models,
+                       size_t classes, Blend::TreePtr regions,
                        std::vector<std::vector<Blend::TreePtr>> corrections) {
-        return Blend(formula_of(pooling, floor), models, classes, std::move(regions),
+        return Blend(formula_of(pooling, floor, smoothing), models, classes, std::move(regions),
                      std::move(corrections));
       }))
       .def("arguments", &arguments_of)
@@ -77,6 +77,8 @@ void register_blend(py::module_& module) {
       .def("intercepts", &coefficients<false>, "table"_a, "threads"_a)
       .def_property_readonly("pooling",
                              [](const Blend& blend) { return py::object(arguments_of(blend)[0]); })
+      .def_property_readonly("smoothing",
+                             [](const Blend& blend) { return blend.formula().smoothing; })
       .def_property_readonly("regions", &Blend::regions)
       .def_property_readonly("features", &Blend::features);
 }

@@ -46,6 +46,8 @@ void read(const py::dict& options, const char* name, Value& value) {
 template <class Options>
 Options options_of(const py::dict& given) {
   Options options;
+  options.formula = formula_of(given["pooling"].cast<std::string>(), given["floor"].cast<double>(),
+                               given["smoothing"].cast<double>());
   read(given, "max_leaves", options.max_leaves);
   read(given, "min_leaf", options.min_leaf);
   read(given, "max_bins", options.max_bins);
@@ -57,8 +59,6 @@ Options options_of(const py::dict& given) {
 py::dict grow_tree(const py::object& training, const Array<int8_t>& roles, const py::dict& given,
                    int threads, const py::object& on_progress) {
   auto options = options_of<TreeOptions>(given);
-  options.formula = formula_of(given["pooling"].cast<std::string>(), 0);
-  read(given, "floor", options.formula.floor);
   read(given, "shrinkages", options.shrinkages);
   read(given, "alpha", options.alpha);
   TreeFit fit = fit_on(training, roles, threads, on_progress,

@@ -11,6 +11,6 @@ namespace combitree::bindings {
 Probas probas_of(const py::object& arrays, std::vector<std::string> names, size_t classes,
                  size_t rows);
 
-Formula formula_of(const std::string& pooling, double floor);
+Formula formula_of(const std::string& pooling, double floor, double smoothing);
 
 }  // namespace combitree::bindings

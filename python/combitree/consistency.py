@@ -22,7 +22,7 @@ def check_trees(structures: list[_core.Tree], schema: Schema, classes: Any) -> N
 
 
 def check_combiner(model: Any) -> None:
-    _, _, models, classes, regions, corrections = model.blend_.arguments()
+    *_, models, classes, regions, corrections = model.blend_.arguments()
     _check_rules([regions, *(tree for trees in corrections for tree in trees)], model.schema_)
     _require_distinct(model.classes_.tolist(), "classes")
     _require_distinct(model.model_names_, "model_names")

@@ -61,7 +61,9 @@ class Splits:
     def condition(self, node: int, side: Way, missing: bool = False) -> str:
         """The rule for one side. With `missing`, it also says if missing values go this way."""
         name, takes_missing = self.name(node), bool(self.state["fallback"][node] == side)
-        if self.parts_missing_from_present(node):
+        # A learnt set has only the categories that reached it, so "present" would say too much.
+        listed = node in self.sets and side == Way.LEFT and not self.imported
+        if self.parts_missing_from_present(node) and not listed:
             return f"{name} is {'missing' if takes_missing else 'present'}"
         return f"{name} {self.test(node, side)}" + (" or missing" * (missing and takes_missing))
 

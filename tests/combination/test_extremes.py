@@ -70,7 +70,7 @@ def test_weights_of_any_scale_work(combiner, scale):
 def test_fifty_thousand_categories_leave_the_real_split_and_no_trace():
     X, y, probas = experts(50_000)
     frame = pd.DataFrame({"id": [f"person {i}" for i in range(50_000)], "x": X[:, 0]})
-    model = CombinationTree().fit(frame, y, probas)
+    model = CombinationTree().fit(frame, y, probas, sample_weight=10)
     assert list(model.feature_importances_) == [0, 1]
     assert b"person" not in pickle.dumps(model)
 

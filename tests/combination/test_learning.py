@@ -12,8 +12,8 @@ from combitree import BoostedCombination, CombinationTree
 from experts import experts, log_loss
 
 
-def log_odds(probas):
-    return np.log((probas + 0.002) / (1 - probas + 0.002)) / 2
+def log_odds(probas, smoothing=0.002):
+    return np.log((probas + smoothing) / (1 - probas + smoothing)) / 2
 
 
 @pytest.mark.parametrize("make", [CombinationTree, BoostedCombination])
@@ -21,7 +21,9 @@ def log_odds(probas):
 def test_weights_and_intercepts_give_the_probabilities(make, models, classes):
     X, y, probas = experts(2000, 3, models, classes)
     model = make().fit(X, y, probas)
-    scores = model.intercepts(X) + (model.weights(X) * log_odds(probas)).sum(axis=1)
+    scores = model.intercepts(X) + (model.weights(X) * log_odds(probas, model.smoothing_)).sum(
+        axis=1
+    )
     assert np.ptp(model.weights(X), axis=0).max() > 0.1
     assert_allclose(model.predict_proba(X, probas), softmax(scores, axis=1), atol=1e-12)
 
@@ -113,6 +115,38 @@ def test_a_large_table_is_sampled_without_losing_a_rare_class():
     tree = CombinationTree().fit(X, y, [np.full(len(X), y.mean())])
     low, high = tree.predict_proba([[0.5, 0.5, 0.5], [0.5, 0.95, 0.5]], [[y.mean()] * 2])[:, 1]
     assert low < 0.0006 < 0.005 < high
+
+
+@pytest.mark.parametrize("classes", [2, 150])
+def test_small_calibrated_probabilities_are_not_flattened(classes):
+    rng = np.random.default_rng(0)
+    rows = 300_000 if classes == 2 else 6000
+    scores = 2 * rng.normal(size=(rows, classes)) + (classes == 2) * 11 * np.eye(classes)[0]
+    y, p = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1), softmax(scores, axis=1)
+    blend = CombinationTree(max_leaves=1, shrinkage=0, ccp_alpha=0).fit(p[:, :0], y, [p])
+    assert log_loss(blend.predict_proba(p[:, :0], [p]), y) < 1.003 * log_loss(p, y)
+
+
+def test_a_flag_on_a_few_rows_of_a_large_table_is_found():
+    X, y, probas = experts(400_000, 8, 1)
+    for flag in range(8):
+        rows = np.flatnonzero(probas[:, 0].max(axis=1) > 0.99)[flag::8][:40]
+        X[:, flag] = np.isin(np.arange(len(X)), rows)
+        y[rows] = probas[rows, 0].argmin(axis=1)
+    tree = CombinationTree(max_leaves=9, ccp_alpha=0).fit(X, y, probas)
+    assert tree.feature_importances_.all()
+    assert np.bincount(tree.apply(X)).min() >= 20
+
+
+def test_very_uneven_weights_do_not_pass_for_many_rows():
+    losses = []
+    for seed in range(6):
+        X, y, probas = experts(4000, seed=seed, local=False)
+        weights = np.random.default_rng(seed).lognormal(0, 3, 2000)
+        tree = CombinationTree().fit(X[:2000], y[:2000], probas[:2000], weights)
+        losses.append([log_loss(p, y) for p in (tree.predict_proba(X, probas), probas[:, 0])])
+    ours, one_model = np.mean(losses, axis=0)
+    assert ours < 1.03 * one_model
 
 
 def test_many_meaningless_categories_do_not_hide_a_real_split():

@@ -123,6 +123,12 @@ def test_string_labels_suit_both_class_weights_and_xgboost():
     assert_allclose(probas["xgb"], XGBClassifier(n_estimators=5).fit(X, CODES).predict_proba(X))
 
 
+def test_a_class_weight_is_never_moved_to_another_class():
+    stack = LocalStackingClassifier([("w", LogisticRegression(class_weight={0: 1, 1: 10}))])
+    with pytest.raises(ValueError, match="not in class_weight"):
+        stack.fit(X, CODES + 1)
+
+
 @pytest.mark.parametrize("rare", [1, 2])
 def test_a_class_that_some_fold_never_saw_keeps_its_column(rare):
     y = Y.astype(object)

@@ -7,7 +7,14 @@ from numpy.testing import assert_allclose
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit, TimeSeriesSplit
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    GroupShuffleSplit,
+    KFold,
+    ShuffleSplit,
+    TimeSeriesSplit,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -58,6 +65,32 @@ def test_time_order_holds_for_the_combiner_too(groups, inner_folds):
     assert stack.score(X, Y) > 0.85
 
 
+def test_overlapping_group_folds_hold_for_the_combiner_too(inner_folds):
+    groups = np.arange(600) % 30
+    splits = list(GroupShuffleSplit(4, test_size=0.4, random_state=0).split(X, Y, groups))
+    LocalStackingClassifier(LINEAR, CombinationTree(cv=3), cv=splits).fit(X, Y)
+    kept = groups[np.unique([test for _, test in splits])]
+    assert len(inner_folds) == 4
+    assert not any(set(kept[train]) & set(kept[test]) for train, test in inner_folds)
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
+@pytest.mark.parametrize(
+    "setting",
+    [{"cv": KFold()}, {"combiner": CombinationTree(cv=KFold())}, {"cv": [(range(600), range(9))]}],
+)
+def test_folds_that_leak_are_refused(setting):
+    with pytest.raises(ValueError, match="that it also holds out"):
+        LocalStackingClassifier(LINEAR, **setting).fit(X, Y, groups=np.arange(600) % 30)
+
+
+def test_a_class_that_its_fold_never_saw_does_not_teach_the_combiner():
+    y = np.repeat(np.arange(9), 30)
+    rows = y[:, None] + np.random.default_rng(0).normal(0, 0.1, (270, 1))
+    stack = LocalStackingClassifier([("knn", KNeighborsClassifier(1))], cv=KFold(5))
+    assert stack.fit(rows, y).score(rows, y) > 0.95
+
+
 def test_a_first_fold_with_one_class_is_fine():
     order = np.r_[np.flatnonzero(Y == 0)[:150], np.arange(450)]
     stack = LocalStackingClassifier(LINEAR, cv=TimeSeriesSplit()).fit(X[order], Y[order])
@@ -70,9 +103,11 @@ def test_rows_held_out_twice_or_never_are_fine():
 
 
 def test_sample_weight_reaches_every_step_and_the_combiner():
-    nested = make_pipeline(StandardScaler(), make_pipeline(LogisticRegression()))
+    nested = make_pipeline(
+        make_pipeline(StandardScaler(), "passthrough"), make_pipeline(LogisticRegression())
+    )
     stack = LocalStackingClassifier([("nested", nested)], CombinationTree(max_leaves=1))
-    scaler, (linear,) = stack.fit(X, Y, sample_weight=WEIGHTS).estimators_[0]
+    (scaler, _), (linear,) = stack.fit(X, Y, sample_weight=WEIGHTS).estimators_[0]
     expected = LogisticRegression().fit(scaler.transform(X), Y, sample_weight=WEIGHTS)
     assert_allclose(scaler.mean_, np.average(X, axis=0, weights=WEIGHTS))
     assert_allclose(linear.coef_, expected.coef_)

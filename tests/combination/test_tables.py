@@ -105,6 +105,15 @@ def test_an_unseen_category_goes_the_way_of_a_missing_one(combiner):
     assert not np.allclose(a, c)
 
 
+def test_booleans_may_come_back_as_numbers_but_words_may_not():
+    flags = pd.DataFrame({"high": X[:, 0] > 0})
+    model = tree().fit(flags, Y, PROBAS)
+    assert_array_equal(model.apply(flags.to_numpy(float)), flags["high"])
+    words = tree().fit(flags.replace({True: "yes", False: "no"}), Y, PROBAS)
+    with pytest.raises(ValueError, match="holds numbers, such as 0, but the model expects"):
+        words.apply(pd.DataFrame({"high": [0, 1]}))
+
+
 def test_columns_are_matched_by_name_or_refused():
     frame = pd.DataFrame(X, columns=[*"abcd"])
     model = tree().fit(frame, Y, PROBAS)

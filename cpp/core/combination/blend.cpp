@@ -32,8 +32,10 @@ Blend::Blend(Formula formula, size_t models, size_t classes, TreePtr regions,
       regions_(std::move(regions)),
       corrections_(std::move(corrections)) {
   if (models < 1 || models > kMostModels || classes < 2 || classes > kMostClasses ||
-      groups() != (classes == 2 ? 1 : classes) || !(formula.floor >= 0 && formula.floor <= 1))
-    throw std::invalid_argument("a combiner's models, classes or floor are out of range");
+      groups() != (classes == 2 ? 1 : classes) || !(formula.floor >= 0 && formula.floor <= 1) ||
+      !(formula.smoothing >= 1e-12 && formula.smoothing <= 1))
+    throw std::invalid_argument(
+        "a combiner's models, classes, floor or smoothing are out of range");
   check_tree(regions_, groups() * (models + 1));
   std::vector<const Tree*> trees{regions_.get()};
   for (const auto& own : corrections_)

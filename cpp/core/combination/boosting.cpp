@@ -18,10 +18,12 @@ using Boosters = std::vector<std::optional<Booster>>;
 // Stops once the held-out loss has gone a while without a worthwhile drop.
 class Stopper {
  public:
-  explicit Stopper(double rate) : patience_(std::ceil(2 / rate)) {}
+  explicit Stopper(const BoostOptions& options)
+      : patience_(std::ceil(2 / options.learning_rate)), row_weight_(options.row_weight) {}
 
   bool go_on(double loss) {
-    if (losses.empty() || loss < losses[best_] * (1 - 1e-4)) best_ = losses.size();
+    if (losses.empty() || loss < losses[best_] * (1 - 1e-4) - 0.01 * row_weight_)
+      best_ = losses.size();
     losses.push_back(loss);
     return losses.size() <= best_ + patience_;
   }
@@ -34,7 +36,7 @@ class Stopper {
   std::vector<double> losses;
 
  private:
-  double patience_;
+  double patience_, row_weight_;
   size_t best_ = 0;
 };
 
@@ -60,7 +62,7 @@ BoostFit average(const BoostSetting& setting, const Boosters& boosters,
     else
       corrections[i % groups].push_back(std::make_shared<Tree>(std::move(parts)));
   }
-  return {Blend({}, width - 1, setting.problem.probas.classes,
+  return {Blend(setting.options.formula, width - 1, setting.problem.probas.classes,
                 std::make_shared<Tree>(std::move(start)), std::move(corrections)),
           rounds,
           {},
@@ -79,7 +81,7 @@ BoostFit fit_boosted(const Problem& problem, const std::vector<Fold>& folds,
   const Fold everything{weighted_rows(problem), {}};
   const Binned binned(problem.table, everything.train, problem.weights,
                       {options.max_bins, options.min_leaf, false}, workers);
-  const Logits logits(problem.probas, workers);
+  const Logits logits(problem.probas, options.formula.smoothing, workers);
   const BoostSetting setting{problem, binned, logits, options};
   Boosters boosters(std::max<size_t>(folds.size(), 1));
   workers.run(boosters.size(), [&](size_t i, size_t) {
@@ -92,7 +94,7 @@ BoostFit fit_boosted(const Problem& problem, const std::vector<Fold>& folds,
     scratch.push_back({{problem, binned, workers}, {}, {}});
   std::vector<Correction> trees;
   std::vector<double> losses(folds.size());
-  Stopper stopper(options.learning_rate);
+  Stopper stopper(options);
   for (size_t round = 0;; ++round, ++workers.progress) {
     workers.run(folds.size(), [&](size_t i, size_t) { losses[i] = boosters[i]->refresh(workers); });
     if (!stopper.go_on(std::accumulate(losses.begin(), losses.end(), 0.0)) ||
@@ -109,7 +111,7 @@ BoostFit fit_boosted(const Problem& problem, const std::vector<Fold>& folds,
   }
 
   BoostFit fit = average(setting, boosters, std::move(trees), stopper.rounds(folds.size()));
-  const HeldOut held_out = score_models(problem, {}, folds, workers);
+  const HeldOut held_out = score_models(problem, options.formula, folds, workers);
   fit.model_losses = held_out.model_losses;
   for (const double loss : stopper.losses) fit.held_out_losses.push_back(loss / held_out.weight);
   return fit;

@@ -10,6 +10,7 @@
 namespace combitree {
 
 struct BoostOptions {
+  Formula formula;  // Its pooling must be logit.
   size_t max_rounds = 1000;
   double learning_rate = 0.1;
   size_t max_leaves = 12;

@@ -11,7 +11,7 @@ void Formula::prepare(const Probas& probas, size_t stride, double* p) const {
   if (pooling == Pooling::brier) return;
   for (size_t model = 0; model < probas.models(); ++model)
     dispatch<to_logits>(p + (model * probas.classes + probas.class_of(0)) * stride,
-                        probas.groups() * stride, logit_scale(probas.groups()));
+                        probas.groups() * stride, logit_scale(probas.groups()), smoothing);
 }
 
 void Formula::finish(const Probas& probas, const double* p, size_t count, size_t stride,

@@ -9,6 +9,8 @@ struct Formula {
   Pooling pooling = Pooling::logit;
   // Brier pooling clips each class to [floor * the models' mean, 1] before it renormalises.
   double floor = 0;
+  // s in logits.hpp. It bounds the say of a model that answers exactly 0 or 1.
+  double smoothing = 0.002;
 
   // Replaces probabilities from Probas::read by what the coefficients multiply.
   void prepare(const Probas& probas, size_t stride, double* p) const;

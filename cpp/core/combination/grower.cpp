@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <queue>
+#include <utility>
 
 namespace combitree {
 
@@ -37,7 +38,13 @@ Grown Grower<Real>::grow(const Pool<Real>& pool, Rows rows, const GrowOptions& o
     const size_t node = open.top(), begin = regions_[node].begin, end = regions_[node].end;
     open.pop();
     const size_t middle = divide(node);
-    if (middle == begin || middle == end) continue;  // Its gain was rounding error.
+    if (!leaves_enough_rows(node, middle)) {
+      if (std::exchange(regions_[node].leaf.sampling, 0) == 0) continue;  // Only rounding error.
+      grown_.splits[node] = {};
+      search(node);
+      open.push(node);
+      continue;
+    }
     const Leaf<Real> parent = std::move(regions_[node].leaf);
     const size_t left = add_region(begin, middle, &parent),
                  right = add_region(middle, end, &parent);
@@ -169,6 +176,16 @@ size_t Grower<Real>::divide(size_t node) {
   uint8_t left[kMostBins + 1];
   for (size_t bin = 0; bin < binned_.bins(split.slot).size(); ++bin) left[bin] = split.left[bin];
   return partition([&left, bins = binned_.column(split.slot)](Row row) { return left[bins[row]]; });
+}
+
+// A scan that samples rows can misjudge a side's weight.
+template <class Real>
+bool Grower<Real>::leaves_enough_rows(size_t node, size_t middle) const {
+  const Rows rows = grown_.rows[node], left = rows.part(0, middle - regions_[node].begin);
+  if (left.size == 0 || left.size == rows.size) return false;
+  if (regions_[node].leaf.sampling == 0) return true;
+  const double weight = problem_.weights.total(left);
+  return std::min(weight, regions_[node].leaf.weight - weight) >= scanners_[0].min_leaf();
 }
 
 // The node's children are the last two regions.

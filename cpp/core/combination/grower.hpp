@@ -51,6 +51,7 @@ class Grower {
   void scan(size_t node, const HistogramLayout& layout, const Real* histogram);
   void consider(size_t node, const std::vector<Split>& splits);
   size_t divide(size_t node);
+  bool leaves_enough_rows(size_t node, size_t middle) const;
   void record_rule(size_t node);
   bool may_split(size_t node) const {
     return regions_[node].leaf.weight >= 2 * scanners_[0].min_leaf();

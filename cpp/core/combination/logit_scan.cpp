@@ -70,7 +70,8 @@ void LogitPool::prepare_scan(Leaf<float>& leaf, const double* moments, size_t ro
 }
 
 // In a large region, a row is scanned with probability proportional to its importance, and then
-// counts for all that it stands for. Its weight is not scaled, so no leaf can come out too light.
+// counts for all that it stands for. Toward a leaf's size it counts for at most four rows, since a
+// leaf that rests on very few sampled rows would win by their noise.
 size_t LogitPool::statistics(const Leaf<float>& leaf, Rows rows, float* out, Row* kept,
                              std::vector<double>& scratch) const {
   LogitBlock block(problem_, logits_, options_.fit_intercept, leaf.coefficients.data(), rows,
@@ -97,7 +98,7 @@ size_t LogitPool::statistics(const Leaf<float>& leaf, Rows rows, float* out, Row
   with_fixed_size<kMostFullInputs>(inputs_, [&](auto inputs) {
     for (size_t n = 0; n < count; ++n, out += width) {
       std::fill_n(out + width - kLanes, kLanes, 0.0f);
-      out[0] = static_cast<float>(block.weight[places[n]]);
+      out[0] = static_cast<float>(std::min(counts_for[n], 4 * block.weight[places[n]]));
       write_products<std::max<size_t>(inputs(), 1)>(block, places[n], counts_for[n], out + 1);
     }
   });

@@ -7,7 +7,7 @@
 
 namespace combitree {
 
-Logits::Logits(const Probas& probas, Workers& workers)
+Logits::Logits(const Probas& probas, double smoothing, Workers& workers)
     : rows_(probas.rows), models_(probas.models()), groups_(probas.groups()) {
   require_memory(4.0 * rows_ * models_ * groups_, "keeping the models' log-odds");
   values_.reset(new float[rows_ * models_ * groups_]);
@@ -23,7 +23,7 @@ Logits::Logits(const Probas& probas, Workers& workers)
       for (size_t group = 0; group < groups_; ++group)
         for (size_t model = 0; model < models_; ++model) {
           double* z = &p[(model * probas.classes + probas.class_of(group)) * block];
-          dispatch<to_logits>(z, count, logit_scale(groups_));
+          dispatch<to_logits>(z, count, logit_scale(groups_), smoothing);
           float* out = values_.get() + (group * rows_ + begin) * models_ + model;
           for (size_t i = 0; i < count; ++i) out[i * models_] = static_cast<float>(z[i]);
         }

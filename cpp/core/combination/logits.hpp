@@ -13,14 +13,11 @@
 
 namespace combitree {
 
-// s above. It bounds the say of a model that answers exactly 0 or 1.
-constexpr double kSmoothing = 0.002;
-
 inline double logit_scale(size_t groups) { return groups == 1 ? 1 : 0.5; }
 
-COMBITREE_KERNEL void to_logits(double* p, size_t count, double scale) {
+COMBITREE_KERNEL void to_logits(double* p, size_t count, double scale, double smoothing) {
   for (size_t i = 0; i < count; ++i)
-    p[i] = scale * lane_log((p[i] + kSmoothing) / (1 - p[i] + kSmoothing));
+    p[i] = scale * lane_log((p[i] + smoothing) / (1 - p[i] + smoothing));
 }
 
 constexpr size_t kMostSoftmaxRows = 256;
@@ -46,7 +43,7 @@ COMBITREE_KERNEL void softmax(Real* scores, size_t groups, size_t count, size_t 
 // Every training row's z, in single precision.
 class Logits {
  public:
-  Logits(const Probas& probas, Workers& workers);
+  Logits(const Probas& probas, double smoothing, Workers& workers);
 
   size_t models() const { return models_; }
   size_t groups() const { return groups_; }

@@ -35,7 +35,7 @@ struct Leaf {
   double loss = 0;    // Their total loss.
   Criterion<Real> criterion;
   std::vector<double> memory;  // For the pool alone.
-  double sampling = 0;         // Likewise.
+  double sampling = 0;         // The rate at which its scan samples rows. At 0 it takes them all.
 };
 
 // Safe to use from several threads at once.

@@ -35,7 +35,8 @@ class Planter {
         workers_(workers),
         binned_(problem.table, rows, problem.weights,
                 {options.max_bins, options.min_leaf, options.max_bins == 0}, workers) {
-    if (options.formula.pooling == Pooling::logit) logits_.emplace(problem.probas, workers);
+    if (options.formula.pooling == Pooling::logit)
+      logits_.emplace(problem.probas, options.formula.smoothing, workers);
   }
 
   Candidate grow(Rows rows, double shrinkage) const {

@@ -86,6 +86,7 @@ class Placer {
       values.resize(sample_.size());
       column.gather(sample_.data(), sample_.size(), values.data());
       for (const Row row : sample_) weights.push_back(weights_[row]);
+      if (sample_.size() < rows_.size) add_exceptions(column, values, weights);
     }
     std::vector<Level> levels;
     bool missing = false;
@@ -99,6 +100,26 @@ class Placer {
     }
     if (levels.size() + missing < 2) return {};
     return quantile_edges(levels, std::min(options_.max_bins, kMostBins));
+  }
+
+  // A column that is constant in the sample may be a rare flag, so every row is searched for
+  // others.
+  void add_exceptions(const Column& column, std::vector<double>& values,
+                      std::vector<double>& weights) const {
+    const auto differs = [usual = values[0]](double value) {
+      return std::isnan(usual) ? !std::isnan(value) : value != usual;
+    };
+    if (std::any_of(values.begin(), values.end(), differs)) return;
+    double cells[kBlock];
+    for (size_t begin = 0; begin < rows_.size && values.size() < 2 * kSampleRows; begin += kBlock) {
+      const Rows block = rows_.part(begin, kBlock);
+      column.gather(block.data, block.size, cells);
+      for (size_t i = 0; i < block.size; ++i) {
+        if (!differs(cells[i])) continue;
+        values.push_back(cells[i]);
+        weights.push_back(weights_[block[i]]);
+      }
+    }
   }
 
   std::vector<int32_t> common_categories(const Column& column) const {

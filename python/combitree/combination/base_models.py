@@ -89,10 +89,15 @@ def fit_model(
         return BaseModel(name, DummyClassifier().fit(positions, positions), seen.tolist())
     extra = {} if weights is None else dict.fromkeys(weight_keys(name, estimator), weights)
     unseen = set(classes.tolist()) - set(seen.tolist())
+    class_weights = {
+        key: value
+        for key, value in _parameters(estimator, "class_weight").items()
+        if isinstance(value, dict)
+    }
     trimmed = {
         key: {label: weight for label, weight in value.items() if label not in unseen}
-        for key, value in _parameters(estimator, "class_weight").items()
-        if unseen and isinstance(value, dict)
+        for key, value in class_weights.items()
+        if unseen
     }
 
     def fitted(labels: NDArray[Any]) -> Any:
@@ -104,7 +109,10 @@ def fit_model(
         model = fitted(y)
     except Exception as refusal:  # The type varies by library and by version.
         refusal.add_note(f"Raised while fitting model {name!r}.")
-        if seen.dtype.kind in "iu" and np.array_equal(seen, np.arange(len(seen))):
+        renumbered = seen.dtype.kind not in "iu" or not np.array_equal(seen, np.arange(len(seen)))
+        # Renumbering would move a weight that names a real label onto another class.
+        named = any(label in each for each in class_weights.values() for label in classes.tolist())
+        if named or not renumbered:
             raise
         try:
             model = fitted(positions)
@@ -133,16 +141,11 @@ def weight_keys(name: str, estimator: Any) -> list[str]:
 
 
 def _weight_keys(estimator: Any) -> list[str]:
+    """Empty if the weights would not reach the step that classifies."""
     if isinstance(estimator, Pipeline):
-        steps = [(key, step) for key, step in estimator.steps if hasattr(step, "fit")]
-        *earlier, (last_key, last) = steps or [("", None)]
-        if last is None or not (final := _weight_keys(last)):
-            return []
-        keys = [f"{last_key}__{key}" for key in final]
-        for prefix, step in earlier:
-            if isinstance(step, Pipeline) or has_fit_parameter(step, "sample_weight"):
-                keys += [f"{prefix}__{key}" for key in _weight_keys(step)]
-        return keys
+        *earlier, (name, last) = estimator.steps
+        keys = [f"{name}__{key}" for key in _weight_keys(last)]
+        return keys and keys + _transformer_keys(earlier)
     inner = getattr(estimator, "estimator", None)
     if isinstance(estimator, CalibratedClassifierCV) and hasattr(inner, "fit"):
         # By itself it would weight only the calibration, and go on with a warning.
@@ -157,6 +160,16 @@ def _weight_keys(estimator: Any) -> list[str]:
     ):
         return _weight_keys(inner) if hasattr(inner, "fit") else ["sample_weight"]
     return []
+
+
+def _transformer_keys(steps: list[tuple[str, Any]]) -> list[str]:
+    keys = []
+    for name, step in steps:
+        if isinstance(step, Pipeline):
+            keys += [f"{name}__{key}" for key in _transformer_keys(step.steps)]
+        elif hasattr(step, "fit") and has_fit_parameter(step, "sample_weight"):
+            keys.append(f"{name}__sample_weight")
+    return keys
 
 
 def _parameters(estimator: Any, name: str) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class BoostedCombination(Combiner):
 
     Attributes
     ----------
-    classes_, model_names_, learning_rate_
+    classes_, model_names_, learning_rate_, smoothing_
     n_rounds_ : the rounds kept; 0 if the global blend was best.
     held_out_losses_ : the mean held-out log loss after 0, 1, ... rounds.
     feature_importances_ : each feature's share of the splits' gains.
@@ -79,15 +79,19 @@ class BoostedCombination(Combiner):
         self._require_fitted()
         return describe_boosting(self, self.n_rounds_)
 
-    def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
-        options |= {
+    def _options(self, rows: int, row_weight: float) -> dict[str, Any]:
+        return {
+            "pooling": "logit",
+            "floor": 0,
             "max_rounds": check_integer("max_rounds", self.max_rounds, 0),
-            "learning_rate": self._rate(training.rows),
+            "learning_rate": self._rate(rows),
             "max_leaves": check_integer("max_leaves", self.max_leaves, 2, 128),
-            "shrinkage": self._shrinkage(training),
+            "shrinkage": self._shrinkage(rows) * row_weight,
             "max_bins": check_integer("max_bins", self.max_bins, 2, 255),
-            "seed": seed_of(self.random_state),
         }
+
+    def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
+        options["seed"] = seed_of(self.random_state)
         roles = fold_roles(self.cv, training, groups, options["seed"])
         with progress_bar(self.verbose, "boosting", "rounds") as report:
             result = _core.boost(training, roles, options, thread_count(self.n_jobs), report)
@@ -108,8 +112,8 @@ class BoostedCombination(Combiner):
             return float(np.clip(0.15 * (rows / 10_000) ** 0.2, 0.15, 0.3))
         return check_number("learning_rate", self.learning_rate, 1e-4, '"auto"', 1)
 
-    def _shrinkage(self, training: Training) -> float:
+    def _shrinkage(self, rows: int) -> float:
         if self.shrinkage == "auto":
             # Large tables are sampled, and each sampled row stands for several.
-            return float(25 * max(1, training.rows / 10_000) ** 0.5 * training.row_weight)
+            return float(25 * max(1, rows / 10_000) ** 0.5)
         return check_number("shrinkage", self.shrinkage, also='"auto"', most=1e15)

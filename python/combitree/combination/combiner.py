@@ -55,23 +55,30 @@ class Combiner(Model):
         split_on: the names or positions of the columns to split on; by default all.
         feature_names: for the columns of an array.
         """
-        min_leaf = check_integer("min_samples_leaf", self.min_samples_leaf, 1)
-        check_choice("fit_intercept", self.fit_intercept, (True, False))
+        self._check_settings()
         source = source_of(X)
         source.name_columns(feature_names)
         training = read_training(
-            source, y, probas, sample_weight, classes=classes, split_on=split_on, min_leaf=min_leaf
+            source,
+            y,
+            probas,
+            sample_weight,
+            classes=classes,
+            split_on=split_on,
+            min_leaf=self.min_samples_leaf,
+            weights_are_counts=self.shrinkage != "auto",
         )
-        options = {
-            "min_leaf": min_leaf,
+        options = self._options(training.rows, training.row_weight) | {
+            "min_leaf": self.min_samples_leaf * training.row_weight,
             "fit_intercept": bool(self.fit_intercept),
-            # A shrinkage given in rows says that weights count as rows, just as repeats would.
-            "row_weight": training.row_weight if self.shrinkage == "auto" else 1.0,
+            "row_weight": training.row_weight,
+            "smoothing": training.smoothing,
         }
         fitted = self._learn(training, groups, options)
+        schema = training.schema.keeping(fitted["blend_"].features)
         # All at once, so that an error or Ctrl-C leaves an earlier fit whole.
         self.__dict__.update(
-            fitted, schema_=training.schema, classes_=training.classes, model_names_=training.names
+            fitted, schema_=schema, classes_=training.classes, model_names_=training.names
         )
         return self
 
@@ -91,10 +98,10 @@ class Combiner(Model):
 
         With logit pooling, predict_proba is the softmax over the classes of
 
-            intercepts(X) + (weights(X) * log((p + 0.002) / (1 - p + 0.002)) / 2).sum(axis=1)
+            intercepts(X) + (weights(X) * log((p + s) / (1 - p + s)) / 2).sum(axis=1)
 
-        for probabilities p of shape (rows, models, classes). With Brier pooling it is
-        (weights(X) * p).sum(axis=1), clipped and renormalised.
+        for probabilities p of shape (rows, models, classes) and s = smoothing_. With Brier pooling
+        it is (weights(X) * p).sum(axis=1), clipped and renormalised.
         """
         table = self._table(X)
         return self.blend_.weights(table, thread_count(self.n_jobs))
@@ -103,6 +110,10 @@ class Combiner(Model):
         """What each row's scores get from its region alone, shape (rows, classes)."""
         table = self._table(X)
         return self.blend_.intercepts(table, thread_count(self.n_jobs))
+
+    @property
+    def smoothing_(self) -> float:
+        return self.blend_.smoothing
 
     @property
     def n_features_in_(self) -> int:
@@ -114,8 +125,18 @@ class Combiner(Model):
             raise AttributeError("X had no column names")
         return np.array(self.schema_.names, dtype=object)
 
+    def _check_settings(self) -> None:
+        check_integer("min_samples_leaf", self.min_samples_leaf, 1)
+        check_choice("fit_intercept", self.fit_intercept, (True, False))
+        thread_count(self.n_jobs)
+        self._options(1, 1.0)
+
+    def _options(self, rows: int, row_weight: float) -> dict[str, Any]:
+        """The core's options that are this combiner's own, checked."""
+        raise NotImplementedError
+
     def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
-        """Return the fitted attributes. `options` holds those that both combiners have."""
+        """Return the fitted attributes."""
         raise NotImplementedError
 
     def _check_restored(self) -> None:

@@ -47,11 +47,14 @@ def _by_name(
     members = {str(name): member for name, member in probas.items()}
     if len(members) < len(probas):
         raise ValueError(f"probas has two models whose names print alike: {list(probas)}")
-    if fitted is None or (fitted == default_names(len(fitted)) and set(members) != set(fitted)):
-        _in_order(len(members), fitted)
-        return fitted or list(members), list(members.values())
+    if fitted is None:
+        _in_order(len(members), None)
+        return list(members), list(members.values())
     if set(members) != set(fitted):
-        raise ValueError(f"probas has the models {list(members)}, but fit saw {fitted}")
+        raise ValueError(
+            f"probas has the models {list(members)}, but fit saw {fitted}; "
+            "use those names, or a list"
+        )
     return fitted, [members[name] for name in fitted]
 
 
@@ -64,7 +67,7 @@ def _stacked(
             "probas must be a (rows, models, classes) array, or a list or dict with one array a "
             f"model; got shape {array.shape}."
             + " A 2-D array is ambiguous: pass [probas] for one model's classes, or "
-            "list(probas.T) for several models' positive class" * (array.ndim == 2)
+            "a list or dict of its columns for several models' positive class" * (array.ndim == 2)
         )
     if len(array) != rows:
         raise ValueError(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combitree.combination.combiner import Combiner
-from combitree.splits import Splits, Way
+from combitree.splits import Splits, Way, number_text
 
 _Step = tuple[int, Way]  # A split, and the side taken.
 
@@ -81,7 +81,7 @@ class _Bounds:
         assert last is not None
         text = splits.condition(*last)
         if self.lower and self.upper:
-            text = f"{splits.state['threshold'][self.lower[0]]:.6g} < {text}"
+            text = f"{number_text(splits.state['threshold'][self.lower[0]])} < {text}"
         if mention_missing and self.takes_missing and not text.endswith(" is missing"):
             return f"({text} or missing)"
         return text

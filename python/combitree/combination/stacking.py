@@ -1,5 +1,6 @@
 """From estimators to a fitted combiner, where StackingClassifier would stand."""
 
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -105,7 +106,8 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
             kept = np.flatnonzero(folds.times_held_out)
             source = table_for_combiner(take_rows(X, kept))
         own_cv = combiner.get_params()["cv"]
-        if isinstance(own_cv, str) and own_cv == "auto":
+        # A mere number of folds would be shuffled, so it gives way to folds that keep an order.
+        if folds.combiner_cv != "auto" and (own_cv is None or isinstance(own_cv, str | Integral)):
             combiner.set_params(cv=folds.combiner_cv)
         combiner.fit(
             source,
@@ -199,6 +201,7 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
                 f"combiner must be a CombinationTree or a BoostedCombination; got {self.combiner!r}"
             )
         combiner: Combiner = CombinationTree() if self.combiner is None else clone(self.combiner)
+        combiner._check_settings()  # Now, and not after all the base fits.
         return combiner.set_params(verbose=True) if self.verbose else combiner
 
     def _as_fitted(self, X: Any) -> Any:

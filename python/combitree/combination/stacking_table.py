@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from combitree.data.cells import UnusableColumnError
-from combitree.data.sources import NotATableError, Source, source_of
+from combitree.data.sources import NotATableError, Source, SparseSource, source_of
 from combitree.data.subsets import count_rows
 
 
@@ -18,8 +18,8 @@ def table_for_combiner(X: Any) -> Source:
 
 
 def usable_columns(source: Source) -> list[int] | None:
-    """Those that a tree can split on, or None for all."""
-    if source.floats is not None:
+    """Those that a tree can split on, or None to leave it to the combiner."""
+    if source.floats is not None or isinstance(source, SparseSource):
         return None
     usable = []
     for index in range(source.width):

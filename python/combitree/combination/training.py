@@ -25,7 +25,8 @@ class Training:
     names: list[str]
     probas: Arrays
     weights: NDArray[np.float64] | None
-    row_weight: float  # The mean of the positive weights.
+    row_weight: float  # What one row's worth of evidence weighs.
+    smoothing: float  # Added to probabilities before their log-odds are taken.
 
     @property
     def rows(self) -> int:
@@ -41,15 +42,31 @@ def read_training(
     classes: Any,
     split_on: Any,
     min_leaf: int,
+    weights_are_counts: bool,
 ) -> Training:
     if source.rows == 0:
         raise ValueError("X has no rows")
     known, labels = _classes_and_labels(y, source.rows, classes)
     names, arrays = read_probas(probas, source.rows, known)
-    weights, row_weight = _row_counts(sample_weight, source.rows)
-    features = None if split_on is None else source.positions(split_on, "split_on")
-    schema, table = learn_schema(source, features, min(min_leaf, _RARE_CATEGORY_ROWS), weights)
-    return Training(schema, table, known, labels, names, arrays, weights, row_weight)
+    weights = None if sample_weight is None else _row_counts(sample_weight, source.rows)
+    # Uneven weights say less than their sum suggests: Kish's effective size is sum(w) / this.
+    row_weight = (
+        1.0
+        if weights is None or weights_are_counts
+        else float(np.square(weights).sum() / weights.sum())
+    )
+    features = (
+        source.worth_splitting() if split_on is None else source.positions(split_on, "split_on")
+    )
+    rare = min(min_leaf, _RARE_CATEGORY_ROWS) * row_weight
+    schema, table = learn_schema(source, features, rare * (1 - 1e-9), weights)
+    smoothing = _smoothing(np.bincount(labels, weights))
+    return Training(schema, table, known, labels, names, arrays, weights, row_weight, smoothing)
+
+
+def _smoothing(totals: NDArray[Any]) -> float:
+    """Far below the rarest class's share, or its probabilities would all look alike."""
+    return float(np.clip(0.02 * totals[totals > 0].min() / totals.sum(), 1e-8, 0.002))
 
 
 def _classes_and_labels(y: Any, rows: int, classes: Any) -> tuple[NDArray[Any], NDArray[np.int32]]:
@@ -69,15 +86,13 @@ def _classes_and_labels(y: Any, rows: int, classes: Any) -> tuple[NDArray[Any], 
     return known, labels
 
 
-def _row_counts(sample_weight: Any, rows: int) -> tuple[NDArray[np.float64] | None, float]:
+def _row_counts(sample_weight: Any, rows: int) -> NDArray[np.float64]:
     """Weights count as rows. Shares that sum to one would leave no region with enough rows, and
     enormous weights would overflow, so their mean is brought within range."""
-    if sample_weight is None:
-        return None, 1.0
     weights = check_weights(sample_weight, "sample_weight", rows)
     largest = float(weights.max())
     relative = float((weights / largest).sum() / np.count_nonzero(weights))
     mean = min(max(relative * largest, 1.0), _HEAVIEST_MEAN_WEIGHT)
     if mean != relative * largest:
         weights = weights / largest * (mean / relative)
-    return weights, mean
+    return weights

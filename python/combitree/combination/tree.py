@@ -42,7 +42,7 @@ class CombinationTree(Combiner):
 
     Attributes
     ----------
-    classes_, model_names_, n_leaves_, shrinkage_, ccp_alpha_
+    classes_, model_names_, n_leaves_, shrinkage_, ccp_alpha_, smoothing_
     feature_importances_ : each feature's share of the drop in training loss.
     cv_results_ : {"name": ..., "loss": ...} for each model, the global blend and the tree: the mean
         held-out log loss or Brier score. These chose the tree, so they flatter it a little. None
@@ -122,7 +122,6 @@ class CombinationTree(Combiner):
         return describe_regions(self, self.features_with_gaps_)
 
     def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
-        options |= self._options(training)
         roles = no_folds(training)
         if options["alpha"] is None or len(options["shrinkages"]) > 1:
             roles = fold_roles(self.cv, training, groups, seed_of(self.random_state))
@@ -136,7 +135,13 @@ class CombinationTree(Combiner):
         chosen = int(np.searchsorted(result["alphas"], result["alpha"], side="right")) - 1
         return {
             "blend_": _core.Blend(
-                self.pooling, options["floor"], models, classes, result["tree"], corrections
+                self.pooling,
+                options["floor"],
+                options["smoothing"],
+                models,
+                classes,
+                result["tree"],
+                corrections,
             ),
             "n_leaves_": result["tree"].n_leaves,
             "shrinkage_": result["shrinkage"],
@@ -152,13 +157,14 @@ class CombinationTree(Combiner):
             },
         }
 
-    def _options(self, training: Training) -> dict[str, Any]:
+    def _options(self, rows: int, row_weight: float) -> dict[str, Any]:
         check_choice("pooling", self.pooling, ("logit", "brier"))
         leaves = check_integer("max_leaves", self.max_leaves, 1)
         if self.shrinkage == "auto":
-            tuned = training.rows <= _MOST_ROWS_TO_TUNE and leaves > 1
-            rows = _SHRINKAGES[self.pooling][: None if tuned else 1]
-            shrinkages = [each * training.row_weight for each in rows]
+            tried = _SHRINKAGES[self.pooling][
+                : None if rows <= _MOST_ROWS_TO_TUNE and leaves > 1 else 1
+            ]
+            shrinkages = [each * row_weight for each in tried]
         else:
             shrinkages = [check_number("shrinkage", self.shrinkage, also='"auto"', most=1e15)]
         exact, by_cv = self.max_bins is None, self.ccp_alpha == "cv"

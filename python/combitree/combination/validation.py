@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold
 from combitree import _core
 from combitree.combination.training import Training
 from combitree.data.options import check_integer
-from combitree.data.targets import as_vector, encode_labels
+from combitree.data.targets import encode_labels
 
 _TRAIN, _HELD_OUT = 1, 2  # Mirror Role in cpp/core/combination/folds.hpp; 0 is unused.
 _MOST_FOLDS = 100
@@ -26,7 +26,7 @@ def no_folds(training: Training) -> NDArray[np.int8]:
 def fold_roles(cv: Any, training: Training, groups: Any, seed: int) -> NDArray[np.int8]:
     """Each row's role in each fold, shape (folds, rows)."""
     if groups is not None:
-        groups = as_vector(groups, "groups", training.rows)
+        groups = encode_labels(groups, training.rows, "groups")[1]
     if cv is None or (isinstance(cv, str) and cv == "auto"):
         parts = 5 if training.rows < 20 * _ENOUGH_HELD_OUT else 10
         used = max(1, min(parts, round(_ENOUGH_HELD_OUT * parts / training.rows)))
@@ -45,8 +45,7 @@ def fold_roles(cv: Any, training: Training, groups: Any, seed: int) -> NDArray[n
     return (part == np.arange(used)[:, None]).view(np.int8) + np.int8(_TRAIN)
 
 
-def _deal_groups(groups: NDArray[Any], parts: int) -> NDArray[np.int32]:
-    codes = encode_labels(groups, name="groups")[1]
+def _deal_groups(codes: NDArray[np.int32], parts: int) -> NDArray[np.int32]:
     if codes.max() == 0:
         raise ValueError("groups has only one group, so none can be held out; give two or more")
     part = np.empty(len(codes), np.int32)
@@ -55,6 +54,18 @@ def _deal_groups(groups: NDArray[Any], parts: int) -> NDArray[np.int32]:
     for index, (_, held_out) in enumerate(reversed(list(splits))):
         part[held_out] = index
     return part
+
+
+def check_fold(index: int, train: Any, held_out: Any, rows: int, groups: Any) -> None:
+    """Refuse a fold that leaks. `groups` are codes from 0, or None."""
+    units = np.arange(rows) if groups is None else groups
+    trained = np.zeros(rows, bool)
+    trained[units[train]] = True
+    if trained[units[held_out]].any():
+        raise ValueError(
+            f"fold {index} of cv trains on {'rows' if groups is None else 'groups'} that it also "
+            "holds out" + "; use a splitter such as GroupKFold" * (groups is not None)
+        )
 
 
 def _roles_of_splits(cv: Any, training: Training, groups: Any) -> NDArray[np.int8]:
@@ -66,11 +77,9 @@ def _roles_of_splits(cv: Any, training: Training, groups: Any) -> NDArray[np.int
         roles = np.zeros(training.rows, np.int8)
         try:
             roles[train] = _TRAIN
-            overlap = roles[held_out].any()
+            check_fold(len(folds), train, held_out, training.rows, groups)
         except IndexError as error:
             raise ValueError(f"cv gives rows that X does not have: {error}") from None
-        if overlap:
-            raise ValueError(f"fold {len(folds)} of cv trains on rows that it also holds out")
         roles[held_out] = _HELD_OUT
         folds.append(roles)
     if not folds:

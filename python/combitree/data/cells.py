@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+# A column of booleans often comes back as 0 and 1, or the reverse.
+_TWINS = {"False": "0", "True": "1", "0": "False", "1": "True"}
+
 
 class UnusableColumnError(ValueError):
     """The column holds neither numbers nor categories."""
@@ -22,8 +25,17 @@ class Categories:
 
     def coded_as(self, known: dict[str, int]) -> NDArray[np.int32]:
         """Each row's code in `known`: -1 if missing, and len(known) if its label is not there."""
-        codes = [-1 if is_missing(v) else known.get(label_text(v), len(known)) for v in self.labels]
+
+        def code_of(label: Any) -> int:
+            text = label_text(label)
+            return known.get(text, known.get(_TWINS.get(text, text), len(known)))
+
+        codes = [-1 if is_missing(label) else code_of(label) for label in self.labels]
         return np.array([*codes, -1], np.int32).take(self.codes)
+
+    def as_numbers(self) -> NDArray[np.float64]:
+        numbers = [np.nan if is_missing(label) else float(label) for label in self.labels]
+        return np.array([*numbers, np.nan]).take(self.codes)
 
     def common_labels(self, least_weight: float, weights: NDArray[np.float64] | None) -> list[str]:
         """The labels whose rows weigh at least so much, as sorted text."""
@@ -98,8 +110,7 @@ def from_objects(cells: Categories, name: str) -> NDArray[Any] | Categories:
         return cells
     integers = (abs(int(v)) for v in present if isinstance(v, int | np.integer))
     _require_exact(max(integers, default=0), name)
-    numbers = [np.nan if is_missing(label) else float(label) for label in cells.labels]
-    return np.array([*numbers, np.nan]).take(cells.codes)
+    return cells.as_numbers()
 
 
 def from_array(array: NDArray[Any], name: str) -> NDArray[Any] | Categories:

@@ -1,8 +1,9 @@
 """The one place that turns a user's table into the core's columns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ class Schema:
         columns = {f: self._cells(source, f, at) for f, at in zip(features, places, strict=True)}
         return _core.Table(source.rows, len(self.names), columns)
 
+    def keeping(self, features: Iterable[int]) -> "Schema":
+        """Without the labels of the other features, which a model has no reason to hold."""
+        kept = set(features)
+        return replace(self, categories={f: v * (f in kept) for f, v in self.categories.items()})
+
     def _places(self, source: Source, features: Sequence[int]) -> Sequence[int]:
         only_positions = source.default_names and not set(self.names) <= set(source.names or ())
         if not self.named or source.names is None or only_positions:
@@ -58,7 +64,7 @@ class Schema:
 
     def _cells(self, source: Source, feature: int, place: int) -> Any:
         if feature in self.categories:
-            return source.categories(place).coded_as(self._codes[feature])
+            return self._category_codes(source, feature, place)
         cells = source.column(place)
         if not isinstance(cells, Categories):
             return cells
@@ -68,8 +74,20 @@ class Schema:
                     f"{source.title(place)} holds text, such as {label!r}, but the model "
                     "expects numbers there; convert the column to numbers"
                 )
-        numbers = [np.nan if is_missing(label) else float(label) for label in cells.labels]
-        return np.array([*numbers, np.nan]).take(cells.codes)
+        return cells.as_numbers()
+
+    def _category_codes(self, source: Source, feature: int, place: int) -> NDArray[np.int32]:
+        cells, known = source.categories(place), self._codes[feature]
+        numbers = [v for v in cells.labels if isinstance(v, Real) and not is_missing(v)]
+        words = bool(numbers) and all(
+            label[:1].isalpha() and label not in ("False", "True") for label in known
+        )
+        if known and words and not isinstance(source.column(place), Categories):
+            raise ValueError(
+                f"{source.title(place)} holds numbers, such as {numbers[0]}, but the model expects "
+                f"its categories there: {_some(self.categories[feature])}"
+            )
+        return cells.coded_as(known)
 
     @cached_property
     def _codes(self) -> dict[int, dict[str, int]]:

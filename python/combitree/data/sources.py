@@ -22,6 +22,8 @@ SparseCells = tuple[NDArray[Any], NDArray[Any]]  # Rows and their values.
 Cells = NDArray[Any] | Categories | SparseCells
 
 
+_SPARSE_BIN_BYTES = 128 << 20
+_LEAST_SPARSE_COLUMNS = 100
 _FEW_ROWS = 500  # Up to here, a Python loop is quicker than starting a query.
 
 
@@ -42,6 +44,10 @@ class Source:
     def categories(self, index: int) -> Categories:
         """The column read as category labels, whatever its type."""
         raise NotImplementedError
+
+    def worth_splitting(self) -> list[int] | None:
+        """The columns to offer a search by default, or None for all."""
+        return None
 
     def name_columns(self, feature_names: Any) -> None:
         """Give names to a table that has none of its own. None changes nothing."""
@@ -112,6 +118,14 @@ class SparseSource(Source):
         if not self.matrix.has_canonical_format:
             self.matrix = self.matrix.copy()
             self.matrix.sum_duplicates()
+
+    def worth_splitting(self) -> list[int] | None:
+        """Bins take two bytes a cell, zeros included, so only the fullest columns get them."""
+        budget = max(_SPARSE_BIN_BYTES, self.matrix.data.nbytes + self.matrix.indices.nbytes)
+        most = max(_LEAST_SPARSE_COLUMNS, budget // (2 * max(self.rows, 1)))
+        if self.width <= most:
+            return None
+        return sorted(np.argsort(-np.diff(self.matrix.indptr), kind="stable")[:most].tolist())
 
     def column(self, index: int) -> Cells:
         stored = slice(*self.matrix.indptr[index : index + 2])

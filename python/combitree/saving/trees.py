@@ -79,6 +79,7 @@ _NODES = converted(
 _BLEND_PARTS = {
     "pooling": TEXT,
     "floor": NUMBER,
+    "smoothing": NUMBER,
     "models": COUNT,
     "classes": COUNT,
     "regions": _only(_NODES),
