@@ -110,6 +110,7 @@ void register_options(py::module_& module) {
       .def_readwrite("topology", &ConsensusOptions::topology)
       .def_readwrite("max_leaves", &ConsensusOptions::max_leaves)
       .def_readwrite("fill", &ConsensusOptions::fill)
+      .def_readwrite("sharpen", &ConsensusOptions::sharpen)
       .def_readwrite("smooth", &ConsensusOptions::smooth)
       .def_readwrite("radius", &ConsensusOptions::radius)
       .def_readwrite("seed", &ConsensusOptions::seed);

@@ -120,6 +120,7 @@ class ConsensusOptions:
     max_leaves: int
     fill: bool
     smooth: bool
+    sharpen: bool
     radius: float | None
     seed: int
 

@@ -15,8 +15,9 @@ struct ConsensusOptions {
   Metric metric = Metric::topology;
   Topology topology;  // Its max_depth also limits the centre, under every metric.
   size_t max_leaves = kUnlimited;
-  bool fill = false;    // Grow a topology MMD tree to max_leaves.
-  bool smooth = false;  // Let a partition search add synthetic rows.
+  bool fill = false;     // Grow a topology MMD tree to max_leaves.
+  bool smooth = false;   // Let a partition search add synthetic rows.
+  bool sharpen = false;  // Let it choose splits by the squares of the class shares.
   std::optional<double> radius;
   uint64_t seed = 0;
 };

@@ -34,6 +34,8 @@ class ConsensusTree(Model):
     smooth: let a partition MMD search with a `max_leaves` also look at synthetic rows between
         those of X, labelled by the sample. The tree is then nearer the sample on new rows, and a
         little further from it on X.
+    sharpen: let that search, for coarse classification trees, choose splits by the squares of their
+        mean class shares. The tree then errs less, and is about 1% further from the sample.
     depth_weights: as in `tree_distances`.
     max_depth: a limit on the tree's levels of splits. The topology metric then ignores the
         sample's deeper ones. For "mle" it bounds the space of trees, and None means 4.
@@ -60,6 +62,7 @@ class ConsensusTree(Model):
         max_leaves: int | str | None = "auto",
         fill: bool = True,
         smooth: bool = True,
+        sharpen: bool = True,
         depth_weights: Any = None,
         max_depth: int | None = None,
         radius: float | None = None,
@@ -71,6 +74,7 @@ class ConsensusTree(Model):
         self.max_leaves = max_leaves
         self.fill = fill
         self.smooth = smooth
+        self.sharpen = sharpen
         self.depth_weights = depth_weights
         self.max_depth = max_depth
         self.radius = radius
@@ -89,7 +93,8 @@ class ConsensusTree(Model):
         options, threads = self._options(X), thread_count(self.n_jobs)
         sample = Sample(trees, tree_weight)
         if (leaves := self._max_leaves(sample)) is not None:
-            options.max_leaves, options.fill, options.smooth = leaves, self.fill, self.smooth
+            options.max_leaves, options.fill = leaves, self.fill
+            options.smooth, options.sharpen = self.smooth, self.sharpen
         table = sample.table(X)
         found = sample.core.consensus(table, sample.targets(y, table), options, threads)
 
@@ -149,6 +154,7 @@ class ConsensusTree(Model):
         check_choice("metric", self.metric, ("auto", *checks.METRICS))
         check_choice("fill", self.fill, (True, False))
         check_choice("smooth", self.smooth, (True, False))
+        check_choice("sharpen", self.sharpen, (True, False))
         is_mle, metric = self.method == "mle", self.metric
         if metric == "auto":
             metric = "topology" if is_mle or X is None else "partition"

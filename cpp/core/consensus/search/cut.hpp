@@ -33,8 +33,7 @@ struct Offer {
 // The best cut of one slot. `scanner` knows the rows:
 //   rows(bin)                 how many are in the bin;
 //   key(bin)                  what to sort categories by;
-//   gains(order, count, out)  out[i] is the gain of sending bins order[0..i] left, for i < count
-//   - 1.
+//   gains(order, count, out)  out[i] is the gain of sending bins order[0..i] left, if any stay.
 template <class Scanner>
 Offer best_cut(const Binned& binned, size_t slot, Scanner&& scanner) {
   const FeatureBins& bins = binned.bins(slot);

@@ -75,6 +75,7 @@ Searched search_centre(const Sample& sample, const Table& table, const Consensus
                        Workers& workers) {
   const bool matching = options.metric == Metric::matching;
   const SearchLimits limits{options.max_leaves, options.topology.max_depth};
+  const bool sharpen = should_sharpen(sample, table, options);
   const Sample panel = sample.panel(kPanel);
   const size_t most =
       allowance(matching ? kMatchingRows : kPartitionRows, kRowsPerLeaf, limits.max_leaves);
@@ -87,9 +88,10 @@ Searched search_centre(const Sample& sample, const Table& table, const Consensus
     const Binned binned(study.table(), splitting.bins, workers);
     const std::vector<double> targets =
         targets_of(sample, panel, study.table(), table.rows, workers);
-    const MakeObjective objective = matching
-                                        ? matching_objective(binned, panel, study.table(), workers)
-                                        : objective_of(binned, sample, targets);
+    const MakeObjective objective =
+        matching
+            ? matching_objective(binned, panel, study.table(), workers)
+            : objective_of(binned, sample, sharpen ? sharpened(targets, sample.width()) : targets);
     const double effort =
         matching ? kMostEffort
                  : std::clamp(kEffortPerRow * static_cast<double>(rows), kLeastEffort, kMostEffort);

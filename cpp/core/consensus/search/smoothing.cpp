@@ -10,6 +10,7 @@ namespace combitree::consensus {
 namespace {
 
 constexpr size_t kFewestToSmooth = 50, kEnoughRows = 18000, kMostCopies = 20, kFolds = 4;
+constexpr size_t kFewestToSharpen = 1000;
 constexpr double kFewRows = 3, kLeastNovelty = 0.1;
 // Values that are right for new rows fit memorised ones a little badly, so allow a margin.
 constexpr double kStrayed = 1.1;
@@ -20,6 +21,13 @@ bool needs_smoothing(const Tree& tree, size_t max_leaves) {
          std::any_of(tree.leaves().begin(), tree.leaves().end(), [&](int32_t leaf) {
            return tree.node(leaf).count > 0 && tree.node(leaf).count <= kFewRows;
          });
+}
+
+bool mostly_detailed(const Sample& sample, size_t max_leaves) {
+  double share = 0;
+  for (size_t t = 0; t < sample.size(); ++t)
+    share += sample.weights[t] * needs_smoothing(*sample.trees[t], max_leaves);
+  return share > 0.5 + kShareTolerance;
 }
 
 // The share of rows that the sample's thresholds tell apart from every other. By Good and Turing,
@@ -42,11 +50,21 @@ size_t copies_for(const Sample& sample, const Table& table, const Splitting& spl
   if (!options.smooth || options.metric != Metric::partition || table.rows < kFewestToSmooth ||
       copies == 0)
     return 0;
-  double share = 0;
-  for (size_t t = 0; t < sample.size(); ++t)
-    share += sample.weights[t] * needs_smoothing(*sample.trees[t], options.max_leaves);
-  if (share <= 0.5 + kShareTolerance) return 0;
+  if (!mostly_detailed(sample, options.max_leaves)) return 0;
   return novelty(table, splitting, workers) < kLeastNovelty ? 0 : copies;
+}
+
+bool should_sharpen(const Sample& sample, const Table& table, const ConsensusOptions& options) {
+  return options.sharpen && sample.classifies && table.rows >= kFewestToSharpen &&
+         !mostly_detailed(sample, options.max_leaves);
+}
+
+std::vector<double> sharpened(std::vector<double> shares, size_t width) {
+  for (double* row = shares.data(); row != shares.data() + shares.size(); row += width) {
+    const double total = std::inner_product(row, row + width, row, 0.0);
+    for (size_t c = 0; c < width && total > 0; ++c) row[c] *= row[c] / total;
+  }
+  return shares;
 }
 
 bool has_strayed(const Draft& smoothed, size_t real, size_t leaves, Editor editor) {
