@@ -66,16 +66,18 @@ Way elect(const Voters& voters, WayOf way_of) {
   return best;
 }
 
-// How far the voters lean to the left, for each category that any of them lists.
+// How far the voters lean to the left, for each category that any of them lists. As for a
+// threshold, a voter counts by its kin: its splits below need the categories that it let through.
 std::map<int32_t, double> leanings(const Voters& voters) {
   std::map<int32_t, double> lean;
   double all_rest = 0;
   for (const Voter& voter : voters) {
     const CategorySets& sets = voter.sets();
+    const double weight = voter.weight * voter.kin;
     const double rest = (sets.unlisted.rest == Way::left) - (sets.unlisted.rest == Way::right);
-    for (const int32_t code : sets.left) lean[code] += voter.weight * (1 - rest);
-    for (const int32_t code : sets.right) lean[code] -= voter.weight * (1 + rest);
-    all_rest += voter.weight * rest;
+    for (const int32_t code : sets.left) lean[code] += weight * (1 - rest);
+    for (const int32_t code : sets.right) lean[code] -= weight * (1 + rest);
+    all_rest += weight * rest;
   }
   for (auto& entry : lean) entry.second += all_rest;
   return lean;
