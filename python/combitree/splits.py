@@ -43,14 +43,20 @@ class Splits:
     def name(self, node: int) -> str:
         return self.schema.names[self.state["feature"][node]]
 
-    def test(self, node: int, side: Way) -> str:
-        """What the feature must be to go to `side`, such as "<= 2.5" or "in {a, b}"."""
+    def test(self, node: int, side: Way, most: int | None = None) -> str:
+        """What the feature must be to go to `side`, such as "<= 2.5" or "in {a, b}".
+
+        Labels beyond the first `most` are only counted.
+        """
         if node in self.sets:
             labels = self.schema.categories[int(self.state["feature"][node])]
             word, codes = "in", self.sets[node][side]
             if node in self._open and self._open[node][0] == side:
                 word, codes = "not in", sorted(self.sets[node][1 - side] + self._open[node][1])
-            return word + " {" + ", ".join(labels[code] for code in codes) + "}"
+            listed = ", ".join(labels[code] for code in codes[:most])
+            if most is not None and len(codes) > most:
+                listed += f" and {len(codes) - most:,} more"
+            return f"{word} {{{listed}}}"
         threshold = float(self.state["threshold"][node])
         # Readers store x < t as x <= the double before t, and float32(x) <= 0 as x <= 2^-150.
         after = math.nextafter(threshold, math.inf) + 0.0
@@ -58,14 +64,18 @@ class Splits:
             return f"{('<', '>=')[side]} {number_text(after)}"
         return f"{('<=', '>')[side]} {number_text(0 if threshold == 2.0**-150 else threshold)}"
 
-    def condition(self, node: int, side: Way, missing: bool = False) -> str:
+    def condition(
+        self, node: int, side: Way, missing: bool = False, most: int | None = None
+    ) -> str:
         """The rule for one side. With `missing`, it also says if missing values go this way."""
         name, takes_missing = self.name(node), bool(self.state["fallback"][node] == side)
         # A learnt set has only the categories that reached it, so "present" would say too much.
         listed = node in self.sets and side == Way.LEFT and not self.imported
         if self.parts_missing_from_present(node) and not listed:
             return f"{name} is {'missing' if takes_missing else 'present'}"
-        return f"{name} {self.test(node, side)}" + (" or missing" * (missing and takes_missing))
+        return f"{name} {self.test(node, side, most)}" + (
+            " or missing" * (missing and takes_missing)
+        )
 
     def walk(self) -> Iterator[tuple[int, int, int, Way]]:
         """Yield (node, depth, parent, side) depth first. The root has depth 0 and parent -1."""

@@ -14,6 +14,7 @@ from combitree import (
     read_trees,
 )
 from combitree.data.schema import Schema
+from consensus.oracles import build
 from plot.pictures import LONG, assert_legible, boosted, combiner, forest, problem, strings
 
 
@@ -132,6 +133,23 @@ def test_a_chain_ten_thousand_splits_deep_is_cut():
     words = strings(plot.tree(Tree(_core.Tree(state), Schema.unnamed(1))))
     assert sum(word.startswith("x0") for word in words) == 2 * 63
     assert f"{10_001 - 63:,}" in words
+
+
+def test_a_long_list_of_categories_loses_whole_labels_and_counts_them():
+    labels = tuple(f"district{code:02}" for code in range(30))
+    sketch = (0, (list(range(28)), [28, 29]), [1, 0], [0, 1])
+    ax = plot.tree(build(sketch, Schema(("home",), {0: labels})))
+    assert_legible(ax)
+    text = " ".join(" ".join(strings(ax)).split())
+    shown = [label for label in labels[:28] if label in text]
+    assert f"in {{{', '.join(shown)} and {28 - len(shown)} more}}" in text
+    assert "in {district28, district29}" in text
+
+
+def test_a_long_name_breaks_between_its_words():
+    schema = Schema(("onehotencoder__Marital_Married",), {})
+    words = " ".join(strings(plot.tree(build((0, 0.5, [1, 0], [0, 1]), schema)))).split()
+    assert "onehotencoder__Marital_" in words and "Married" in words
 
 
 def test_what_cannot_be_drawn_is_refused_before_a_figure_opens():

@@ -5,6 +5,7 @@ no two rules can meet.
 """
 
 import heapq
+import textwrap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ from combitree.splits import Splits, Way
 
 MOST_LEAVES = 64
 _ONE_LINE = 18  # A longer rule has its feature above the branch and its test below.
+_WIDTH, _TEST_LINES, _MOST_LABELS = 24, 4, 32
 _PAD = 5.0
 _BADGE = 30.0
 
@@ -129,8 +131,14 @@ def _splits_to_show(splits: Splits, max_depth: int | None) -> set[int]:
 
 def _rule(splits: Splits, node: int, side: Way, missing: bool) -> tuple[list[str], list[str]]:
     name = splits.name(node)
-    rules = (splits.condition(node, each, missing) for each in (Way.LEFT, Way.RIGHT))
-    tests = [typeset(rule.removeprefix(name)).strip() for rule in rules]
-    if len(name) + 1 + max(map(len, tests)) <= _ONE_LINE:  # Both sides take the same form.
-        return wrapped(f"{name} {tests[side]}", _ONE_LINE, 1), []
-    return wrapped(name, 24, 2), wrapped(tests[side], 24, 3)
+
+    def test(way: Way, labels: int = _MOST_LABELS) -> str:
+        return typeset(splits.condition(node, way, missing, labels).removeprefix(name)).strip()
+
+    longest = max(len(test(way)) for way in (Way.LEFT, Way.RIGHT))
+    if len(name) + 1 + longest <= _ONE_LINE:  # Both sides take the same form.
+        return wrapped(f"{name} {test(side)}", _ONE_LINE, 1), []
+    # Labels are left out whole and counted, since a cut through the list would read as a label.
+    tests = (test(side, labels) for labels in range(_MOST_LABELS, 1, -1))
+    fitting = (text for text in tests if len(textwrap.wrap(text, _WIDTH)) <= _TEST_LINES)
+    return wrapped(name, _WIDTH, 2), wrapped(next(fitting, test(side, 1)), _WIDTH, _TEST_LINES)

@@ -1,5 +1,6 @@
 """Colours and wording that every plot shares."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -48,9 +49,17 @@ def shortened(name: Any, most: int = 24) -> str:
     return f"{text[: most - 1 - tail]}…{text[-tail:]}"
 
 
+class _NameWrapper(textwrap.TextWrapper):
+    """Also breaks after underscores, which join the words of a Pipeline's names."""
+
+    wordsep_re = re.compile(r"(\s+)|(?<=_)(?=[^\W_])")
+
+
 def wrapped(text: Any, width: int, most_lines: int) -> list[str]:
     """Up to so many lines, shortened if it needs more."""
     most = width * most_lines
+    if len(lines := _NameWrapper(width).wrap(shortened(text, most))) <= most_lines:
+        return lines or [""]
     while len(lines := textwrap.wrap(shortened(text, most), width)) > most_lines:
         most -= 2
     return lines or [""]
