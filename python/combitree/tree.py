@@ -12,7 +12,7 @@ from combitree import _core
 from combitree.consistency import check_trees
 from combitree.data.options import thread_count
 from combitree.data.schema import Schema
-from combitree.data.sources import source_of
+from combitree.data.sources import Source, source_of
 from combitree.splits import Splits, Way, number_text
 
 _MOST_INDENT = 40  # Deeper levels are numbered, so that a printout grows only with its nodes.
@@ -26,7 +26,7 @@ class Tree:
     schema: the names of its features and categories.
     classes: the labels, in the order of `predict_proba`'s columns; None for regression.
     preprocess: what X goes through first, such as a Pipeline's earlier steps.
-    needs_names: X must name its columns, because the source does not give their order.
+    needs_names: X must name its columns, because its sources give no one order for them.
     """
 
     structure: _core.Tree
@@ -43,15 +43,20 @@ class Tree:
     def n_leaves(self) -> int:
         return self.structure.n_leaves
 
-    def apply(self, X: Any) -> NDArray[np.int32]:
-        """The node where each row ends, shape (rows,)."""
+    def rows_of(self, X: Any) -> Source:
+        """X as the splits see it: after `preprocess`, and with names if they are needed."""
         rows = source_of(X if self.preprocess is None else self.preprocess(X))
         if self.needs_names and rows.names is None:
             raise ValueError(
-                "X has no column names, and a tree from a file picks its columns by name; pass a "
-                "data frame, or give read_trees the names of X's columns as feature_names"
+                "X has no column names, and they cannot be matched by position: a file gives no "
+                "order of columns, nor do trees whose columns differ. Pass a data frame, or give "
+                "read_trees the names of X's columns as feature_names"
             )
-        table = self.schema.table(rows, self.structure.features)
+        return rows
+
+    def apply(self, X: Any) -> NDArray[np.int32]:
+        """The node where each row ends, shape (rows,)."""
+        table = self.schema.table(self.rows_of(X), self.structure.features)
         nodes = self.structure.route(table, thread_count(None), mark_refused=True)
         if nodes.min(initial=0) < 0:
             row = int((nodes < 0).argmax())

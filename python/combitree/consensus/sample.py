@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from combitree import _core
 from combitree.consensus.alignment import align
 from combitree.data.cells import label_text
-from combitree.data.sources import source_of
 from combitree.data.targets import as_vector, check_weights, encode_labels
 from combitree.readers import read_trees
 from combitree.tree import Tree
@@ -30,7 +29,8 @@ def trees_in(source: Any) -> list[Tree]:
 def _is_list(source: Any) -> bool:
     """Forests and Pipelines can be iterated too, but are read whole."""
     single = isinstance(source, str | bytes | PathLike | Mapping) or hasattr(source, "get_params")
-    return isinstance(source, Iterable) and not single
+    is_table = len(getattr(source, "shape", ())) > 1  # read_trees refuses it, and says why.
+    return isinstance(source, Iterable) and not (single or is_table)
 
 
 class Sample:
@@ -62,14 +62,9 @@ class Sample:
         if X is None:
             return None
         frame = self.aligned.frame
-        source = source_of(X if frame.preprocess is None else frame.preprocess(X))
+        source = frame.rows_of(X)
         if source.rows == 0:
             raise ValueError("X has no rows; give at least one, or leave X out")
-        if source.names is None and frame.needs_names:
-            raise ValueError(
-                "X has no column names, but these trees do not agree on an order of columns, or "
-                "come from files, which give none; pass a data frame"
-            )
         return frame.schema.table(source, self.core.features)
 
     def targets(self, y: Any, table: _core.Table | None) -> NDArray[np.float64] | None:

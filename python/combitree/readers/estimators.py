@@ -46,15 +46,32 @@ def read_estimator(source: Any, feature_names: tuple[str, ...] | None) -> list[T
     return trees
 
 
+def _is_boosting_stages(source: Any) -> bool:
+    """Gradient boosting keeps its trees in an array of stages by classes."""
+    is_matrix = isinstance(source, np.ndarray) and source.ndim == 2
+    return is_matrix and isinstance(next(source.flat, None), _TREES)
+
+
+def _advice(source: Any) -> str:
+    if isinstance(getattr(source, "tree_", None), Tree):
+        return ". Pass its tree_"
+    if len(getattr(source, "shape", ())) > 1:
+        return ". The trees come first, and a table of rows goes in X"
+    return ""
+
+
 def _members(model: Any) -> Sequence[Any]:
     kind = type(model).__name__
     if not isinstance(model, _TREES + _FORESTS + _BAGGING):
         library = type(model).__module__.partition(".")[0]
         if "Boost" in kind or library in ("xgboost", "lightgbm", "catboost"):
             raise ValueError(f"source is a {kind}, which is boosted. {BOOSTED}")
+        if _is_boosting_stages(model):
+            raise ValueError(f"source is the estimators_ of a boosted model. {BOOSTED}")
         raise TypeError(
             "source must be a fitted scikit-learn decision tree, random forest, extra trees or "
             f"Bagging of trees, or the path of a PMML file or of rpart's printout; got {kind}"
+            + _advice(model)
         )
     if not hasattr(model, "tree_" if isinstance(model, _TREES) else "estimators_"):
         raise NotFittedError(f"source is a {kind} that is not fitted; call its fit first")
