@@ -143,8 +143,9 @@ Appraisal appraise(const Tree& centre, Keep keep, const Sample& sample, const Pa
     workers.check();
     Tally tally(node, sample);
     for (size_t t = 0; t < sample.size(); ++t)
-      if (matching ? overlays[t].parts_pairs[node]
-                   : lowers_squared_gap(centre, node, regions, means, overlays[t]))
+      if (overlays[t].uses_feature[node] &&
+          (matching ? overlays[t].parts_pairs[node]
+                    : lowers_squared_gap(centre, node, regions, means, overlays[t])))
         tally.add(t, overlays[t].thresholds[node]);
     found.support.push_back(tally.finish());
   }

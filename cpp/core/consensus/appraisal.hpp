@@ -1,8 +1,10 @@
 // A centre's final values, and how it stands to each sample tree.
 //
-// A sample tree agrees with a split if the split brings the centre closer to it. Under topology it
-// has the split's path. Under partition its values on the two sides are nearer the sides' means
-// than their common mean. Under matching it parts most of the row pairs that the split parts.
+// A sample tree agrees with a split if it makes that split too, and the split brings the centre
+// closer to it. Under topology both mean that it has the split's path. Otherwise it must tell the
+// two sides apart by the same feature, for most of their rows. Then under partition its values on
+// the two sides are nearer the sides' means than their common mean, and under matching it parts
+// most of the row pairs that the split parts. These alone hold for nearly any split of a forest.
 #pragma once
 
 #include <array>

@@ -2,7 +2,7 @@
 //
 // sample   the trees to be summed up, with features, categories and classes numbered alike.
 // centre   the one tree that stands for them.
-// support  the share of the sample that a split of the centre brings closer to it.
+// support  the share of the sample that agrees with a split of the centre (see appraisal.hpp).
 #pragma once
 
 #include <cstdint>

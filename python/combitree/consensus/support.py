@@ -15,7 +15,7 @@ _HALF = 0.5 + 1e-12  # Shares are sums of rounded weights.
 
 @dataclass(frozen=True)
 class SplitSupport:
-    """One split of a consensus tree, and the sample trees that it brings the tree closer to.
+    """One split of a consensus tree, and the sample trees that agree with it.
 
     node: its number in the tree.
     threshold: its own; None for a split on categories.

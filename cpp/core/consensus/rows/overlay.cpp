@@ -79,6 +79,7 @@ class Sides {
         table_(table),
         parents_(tree.size(), -1),
         rows_(tree.size()),
+        below_(tree.size()),
         is_reached_(tree.size()) {
     for (int32_t node = 0; static_cast<size_t>(node) < tree.size(); ++node)
       if (const Node& at = tree.node(node); !at.is_leaf())
@@ -89,6 +90,7 @@ class Sides {
   double load(const Node& split, const Regions& regions) {
     for (const int32_t node : reached_) {
       rows_[node] = {};
+      below_[node] = {};
       is_reached_[node] = false;
     }
     reached_.clear();
@@ -120,7 +122,30 @@ class Sides {
     return threshold;
   }
 
+  // The rows that reach a split on the feature where it, with the feature's splits below it, parts
+  // most of the pairs that arrive. Those below count because a multiway split is a chain.
+  double rows_parted_by(int32_t feature) {
+    for (size_t i = reached_.size(); i-- > 0;) {
+      const int32_t node = reached_[i];
+      const Node& at = tree_.node(node);
+      if (at.is_leaf()) continue;
+      Parted& parted = below_[node];
+      parted = {below_[at.left].pairs + below_[at.right].pairs,
+                below_[at.left].rows + below_[at.right].rows};
+      if (at.rule.feature != feature) continue;
+      parted.pairs +=
+          rows_[at.left][0] * rows_[at.right][1] + rows_[at.left][1] * rows_[at.right][0];
+      if (2 * parted.pairs > rows_[node][0] * rows_[node][1])
+        parted.rows = rows_[node][0] + rows_[node][1];
+    }
+    return below_[0].rows;
+  }
+
  private:
+  struct Parted {
+    double pairs = 0, rows = 0;
+  };
+
   void reach(int32_t node) {
     const size_t known = reached_.size();
     for (; node >= 0 && !is_reached_[node]; node = parents_[node]) {
@@ -134,12 +159,14 @@ class Sides {
   const Contingency& table_;
   std::vector<int32_t> parents_, reached_;  // Parents come before their children.
   std::vector<std::array<double, 2>> rows_;
+  std::vector<Parted> below_;
   std::vector<uint8_t> is_reached_;
 };
 
 void compare_splits(const Tree& centre, const Regions& regions, Sides sides, Workers& workers,
                     Overlay& overlay) {
   overlay.parts_pairs.resize(centre.size());
+  overlay.uses_feature.resize(centre.size());
   overlay.thresholds.assign(centre.size(), std::numeric_limits<double>::quiet_NaN());
   for (size_t node = 0, done = 0; node < centre.size(); ++node) {
     const Node& at = centre.node(node);
@@ -147,6 +174,8 @@ void compare_splits(const Tree& centre, const Regions& regions, Sides sides, Wor
     if (++done % 64 == 0) workers.check();
     overlay.parts_pairs[node] =
         2 * sides.load(at, regions) < regions.rows[at.left] * regions.rows[at.right];
+    overlay.uses_feature[node] =
+        2 * sides.rows_parted_by(at.rule.feature) > regions.rows[at.left] + regions.rows[at.right];
     overlay.thresholds[node] = sides.likest_threshold(at.rule.feature);
   }
 }

@@ -17,6 +17,8 @@ struct Overlay {
   double matching = 0;            // Its matching distance to the centre.
   // True if most of the row pairs that the split parts are apart in the tree too.
   std::vector<bool> parts_pairs;
+  // True if, for most of the split's rows, the tree parts the two sides by the same feature.
+  std::vector<bool> uses_feature;
   // Of its split on the same feature that divides the node's rows most alike; else NaN.
   std::vector<double> thresholds;
 };
