@@ -1,10 +1,8 @@
 """Threads, fork, Ctrl-C and a cap on memory leave the process and any earlier fit usable."""
 
-import _thread
 import multiprocessing
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,6 +11,7 @@ from numpy.testing import assert_array_equal
 
 from combitree import BoostedCombination, CombinationTree, _core
 from experts import experts
+from interrupts import interrupt
 
 DATA = X, Y, PROBAS = experts(3000)
 
@@ -38,31 +37,6 @@ def test_a_forked_child_fits_with_threads():
         assert_array_equal(child.map_async(answer, models).get(120), expected)
 
 
-def interrupt(call):
-    """Press Ctrl-C once `call` is inside the core, and check that the core itself gave up."""
-    entering, events, interval = threading.Event(), [], sys.getswitchinterval()
-    # With no forced switches, this thread cannot run again until the core releases the GIL.
-    sys.setswitchinterval(1000)
-    threading.Thread(
-        target=lambda: entering.wait() and _thread.interrupt_main(), daemon=True
-    ).start()
-
-    def watch(_, event, function):
-        if getattr(function, "__name__", "") in ("grow_tree", "boost", "predict"):
-            events.append(event)
-            if event == "c_call":
-                entering.set()
-
-    sys.setprofile(watch)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            call()
-    finally:
-        sys.setprofile(None)
-        sys.setswitchinterval(interval)
-    assert events == ["c_call", "c_exception"]
-
-
 @pytest.mark.parametrize("n_jobs", [1, 2])
 @pytest.mark.parametrize(
     "model",
@@ -72,7 +46,7 @@ def interrupt(call):
 def test_ctrl_c_ends_a_long_fit_and_keeps_the_earlier_one(model, n_jobs):
     expected = answer(model.set_params(n_jobs=n_jobs))
     wide, y, probas = experts(20_000, 200, 12, 5)
-    interrupt(lambda: model.fit(wide, y, probas))
+    interrupt(lambda: model.fit(wide, y, probas), "grow_tree", "boost")
     assert_array_equal(model.predict_proba(X, PROBAS), expected)
 
 
@@ -80,7 +54,7 @@ def test_ctrl_c_ends_a_long_prediction():
     model = BoostedCombination(learning_rate=0.01)
     expected = answer(model)
     many = [np.broadcast_to(a[:1], (20_000_000, *a.shape[1:])) for a in (X, PROBAS)]
-    interrupt(lambda: model.predict_proba(*many))
+    interrupt(lambda: model.predict_proba(*many), "predict")
     assert_array_equal(model.predict_proba(X, PROBAS), expected)
 
 
