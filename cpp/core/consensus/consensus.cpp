@@ -55,7 +55,8 @@ Consensus fit_consensus(const Sample& sample, Observations observed,
   if (options.method == Method::mmd) {
     const Outline centre =
         nearest_outline(Shares(*paths, sample.weights), options.max_leaves, options.fill, workers);
-    return {appraised(tree_of(*paths, centre, sample.weights, workers), Keep::nothing), {}, {}};
+    const Tree tree = tree_of(*paths, centre, sample.weights, workers, options.fill);
+    return {appraised(tree, Keep::nothing), {}, {}};
   }
   const MallowsOptions model{
       {paths->features().size(), options.topology}, options.radius, options.max_leaves};

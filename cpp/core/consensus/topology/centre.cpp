@@ -58,10 +58,16 @@ Voters holders_among(const Voters& voters, Kin& kin) {
   return holders;
 }
 
+bool is_minority(const Paths& paths, int32_t path, const std::vector<double>& weights) {
+  double share = 0;
+  for (const auto holder : paths.holders(path)) share += weights[holder.tree];
+  return share <= 0.5 + kShareTolerance;
+}
+
 }  // namespace
 
 Tree tree_of(const Paths& paths, const Outline& centre, const std::vector<double>& weights,
-             Workers& workers) {
+             Workers& workers, bool filled) {
   struct Place {
     int32_t node = 0;
     Voters voters;
@@ -78,8 +84,12 @@ Tree tree_of(const Paths& paths, const Outline& centre, const std::vector<double
   Kin kin = kin_of(paths, centre, workers);
   for (const int32_t path : centre) {
     workers.check();
-    const int32_t node = places.at(paths[path].slot).node;
-    Voters holders = holders_among(places[paths[path].slot].voters, kin);
+    const auto place = places.find(paths[path].slot);
+    if (place == places.end()) continue;  // Below a split that was left out.
+    const int32_t node = place->second.node;
+    Voters holders = holders_among(place->second.voters, kin);
+    if (filled && is_minority(paths, path, weights) && has_nothing_to_part(holders, builder, node))
+      continue;
     split_by_vote(holders, builder, node);
     double rows[2];
     for (const int side : {0, 1}) {

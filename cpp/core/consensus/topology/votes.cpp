@@ -123,6 +123,16 @@ void copy_surrogates(const Voter& from, TreeParts& parts, int32_t node) {
 
 }  // namespace
 
+bool has_nothing_to_part(const Voters& voters, const Builder& builder, int32_t node) {
+  const Rule& rule = voters[0].node().rule;
+  if (rule.sets < 0) return false;
+  const std::map<int32_t, double> lean = leanings(voters);
+  const auto admitted = std::count_if(lean.begin(), lean.end(), [&](const auto& entry) {
+    return builder.admits(node, rule.feature, entry.first);
+  });
+  return admitted < 2 && static_cast<size_t>(admitted) < lean.size();
+}
+
 void split_by_vote(Voters& voters, Builder& builder, int32_t node) {
   Rule rule = voters[0].node().rule;
   size_t typical = 0;

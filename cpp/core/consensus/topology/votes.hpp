@@ -18,8 +18,12 @@ struct Voter {
 };
 using Voters = std::vector<Voter>;
 
-// Splits the builder's leaf by the elected rule, which places every row and leaves no side empty.
-// Then lowers the weight of each voter whose own split divides its rows unlike that rule.
+// True if the voters part categories, of which the leaf's ancestors let at most one through.
+bool has_nothing_to_part(const Voters& voters, const Builder& builder, int32_t node);
+
+// Splits the builder's leaf by the elected rule, which places every row and leaves no side empty
+// unless it has nothing to part. Then lowers the weight of each voter whose own split divides its
+// rows unlike that rule.
 void split_by_vote(Voters& voters, Builder& builder, int32_t node);
 
 }  // namespace combitree::consensus
