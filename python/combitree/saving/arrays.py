@@ -20,7 +20,7 @@ from combitree.saving.values import (
 )
 
 # Longer arrays are packed: nobody reads them, and decimal digits are thirty times slower.
-MOST_LISTED = 4096
+MOST_LISTED = 512
 _PACKED_TYPES = ("int8", "int16", "int32", "int64", "float64")
 _BASE64 = Codec(
     lambda array: binascii.b2a_base64(array, newline=False),
