@@ -44,7 +44,7 @@ int main() {
                       table_of(p.data(), kRows, 2 * kModels).columns};
   const Problem problem{table, probas, labels.data(), {}};
   const std::vector<Row> rows = weighted_rows(problem);
-  const BrierPool pool(problem, 0);
+  const BrierPool pool(problem, 0, true);
   const size_t width = pool.shape().width<double>();
 
   std::puts("| Threads | Pass | Reads from memory | Updates in cache | A plain read of memory |");

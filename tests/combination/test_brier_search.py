@@ -131,3 +131,15 @@ def test_the_pruning_path_agrees_with_refitting_at_each_alpha():
         tree.set_params(ccp_alpha=alpha).fit(X, y, probas)
         assert tree.n_leaves_ == leaves
         assert brier((tree.weights(X) * probas).sum(axis=1), y) == pytest.approx(impurity)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_diagonal_scan_for_many_models_is_nearly_as_good_as_the_full_one(classes):
+    X, y, probas = experts(3000, 3, 4, classes)
+    probas = np.concatenate([probas, probas[:, :1], experts(3000, 3, 9, classes, 1)[2]], axis=1)
+    binned, exact = (
+        CombinationTree.arpacc(4, shrinkage=20, max_bins=bins).fit(X, y, probas).pruning_path_
+        for bins in (255, None)
+    )
+    assert exact["impurities"][0] < 0.9 * exact["impurities"][-1]
+    assert binned["impurities"][0] == pytest.approx(exact["impurities"][0], rel=0.01)

@@ -2,17 +2,24 @@
 
 #include <algorithm>
 
+#include "combination/axes.hpp"
 #include "combination/weights.hpp"
 
 namespace combitree {
 namespace {
 
+constexpr size_t kMostFullModels = 12;
+
+Eigen::MatrixXd unpacked(const double* gram, GramShape shape) {
+  Eigen::MatrixXd matrix(shape.dim, shape.dim);
+  unpack(gram, matrix);
+  return matrix;
+}
+
 // The error matrix, e e', from the Gram matrix of v: e_k = v_k + v_K for k < K, and e_K = v_K.
 Eigen::MatrixXd error_matrix(const double* gram, GramShape shape) {
   const auto last = static_cast<Eigen::Index>(shape.dim) - 1;
-  Eigen::MatrixXd matrix(shape.dim, shape.dim);
-  for (Eigen::Index i = 0; i <= last; ++i)
-    for (Eigen::Index j = i; j <= last; ++j) matrix(i, j) = matrix(j, i) = *gram++;
+  Eigen::MatrixXd matrix = unpacked(gram, shape);
   matrix.topRows(last).rowwise() += matrix.row(last);
   matrix.leftCols(last).colwise() += matrix.col(last);
   return matrix;
@@ -35,6 +42,16 @@ COMBITREE_KERNEL void products(const double* vectors, size_t stride, GramShape s
 
 }  // namespace
 
+BrierPool::BrierPool(const Problem& problem, double shrinkage, bool exact)
+    : problem_(problem),
+      shrinkage_(shrinkage),
+      full_{problem.probas.groups(), problem.probas.models()},
+      diagonal_(!exact && full_.dim > kMostFullModels) {}
+
+GramShape BrierPool::shape() const {
+  return diagonal_ ? GramShape{full_.blocks * (full_.dim - 1), 2} : full_;
+}
+
 double* BrierPool::vectors(Rows block, std::vector<double>& scratch) const {
   const Probas& probas = problem_.probas;
   const size_t stride = whole_lanes(block.size), last = probas.models() - 1;
@@ -52,12 +69,38 @@ double* BrierPool::vectors(Rows block, std::vector<double>& scratch) const {
   return vectors;
 }
 
-size_t BrierPool::statistics(const Leaf<double>&, Rows block, double* out, Row* kept,
+// Along each axis, the differences between the models predict the error of the region's own blend.
+void BrierPool::diagonal_statistics(const Leaf<double>& leaf, Rows block, double* v,
+                                    double* out) const {
+  const size_t stride = whole_lanes(block.size), free = full_.dim - 1,
+               width = shape().width<double>();
+  for (size_t i = 0; i < block.size; ++i) {
+    std::fill_n(out + (i + 1) * width - 4, 4, 0.0);
+    out[i * width] = problem_.weights[block[i]];
+  }
+  for (size_t group = 0; group < full_.blocks; ++group, v += full_.dim * stride) {
+    const double* weights = &leaf.coefficients[group * (full_.dim + 1) + 1];
+    double* error = v + free * stride;
+    for (size_t k = 0; k < free; ++k)
+      for (size_t i = 0; i < block.size; ++i) error[i] += weights[k] * v[k * stride + i];
+    project(&leaf.axes[group * free * free], free, stride, v);
+    for (size_t i = 0; i < block.size; ++i)
+      for (size_t k = 0; k < free; ++k) {
+        const double pair[] = {v[k * stride + i], error[i]};
+        outer_product<2>(pair, 2, out[i * width], out + i * width + 1 + 3 * (group * free + k));
+      }
+  }
+}
+
+size_t BrierPool::statistics(const Leaf<double>& leaf, Rows block, double* out, Row* kept,
                              std::vector<double>& scratch) const {
-  const double* v = vectors(block, scratch);
-  with_fixed_size<6>(shape().dim, [&](auto dim) {
-    dispatch<products<dim()>>(v, whole_lanes(block.size), shape(), block, problem_.weights, out);
-  });
+  double* v = vectors(block, scratch);
+  if (diagonal_)
+    diagonal_statistics(leaf, block, v, out);
+  else
+    with_fixed_size<6>(full_.dim, [&](auto dim) {
+      dispatch<products<dim()>>(v, whole_lanes(block.size), full_, block, problem_.weights, out);
+    });
   if (kept) std::copy(block.begin(), block.end(), kept);
   return block.size;
 }
@@ -65,7 +108,7 @@ size_t BrierPool::statistics(const Leaf<double>&, Rows block, double* out, Row* 
 // The sums are taken afresh, not from histograms: after a subtraction, rounding error would pass
 // for signal in a region where some model is perfect.
 Leaf<double> BrierPool::fit(const Leaf<double>* parent, Rows rows, Workers& workers) const {
-  const GramShape gram = shape();
+  const GramShape gram = full_;
   const std::vector<double> sums =
       sum_over(rows, kPoolBlock, gram.width<double>(), workers,
                [&](Rows block, double* sum, std::vector<double>& scratch) {
@@ -81,7 +124,7 @@ Leaf<double> BrierPool::fit(const Leaf<double>* parent, Rows rows, Workers& work
                });
 
   std::vector<double> shrunk = sums;
-  if (parent) add_to(shrunk.data(), parent->criterion.prior.data(), shrunk.size());
+  if (parent) add_to(shrunk.data(), parent->pull.data(), shrunk.size());
   Leaf<double> leaf;
   leaf.weight = sums[0];
   leaf.coefficients.resize(gram.blocks * (gram.dim + 1));
@@ -102,9 +145,27 @@ Leaf<double> BrierPool::fit(const Leaf<double>* parent, Rows rows, Workers& work
       std::max(1e-11 * scale, parent ? parent->criterion.least_gain / 100 : 0);
   if (shrinkage_ > 0) leaf.criterion.chance_gain = leaf.loss / leaf.weight / gram.blocks;
   if (problem_.probas.classes == 2) leaf.loss *= 2;  // The other class's is the same.
-  leaf.criterion.prior = shrunk;
-  for (double& entry : leaf.criterion.prior) entry *= shrinkage_ / shrunk[0];
+  for (double& entry : leaf.pull = shrunk) entry /= shrunk[0];
+  set_prior(leaf);
   return leaf;
+}
+
+// On entry the leaf's pull is that of one row.
+void BrierPool::set_prior(Leaf<double>& leaf) const {
+  std::vector<double>& prior = leaf.criterion.prior;
+  if (diagonal_) {
+    const GramShape gram = shape();
+    const auto free = static_cast<Eigen::Index>(full_.dim) - 1;
+    prior.resize(gram.width<double>());
+    for (size_t group = 0, block = 0; group < full_.blocks; ++group) {
+      const Eigen::MatrixXd matrix = unpacked(&leaf.pull[full_.start(group)], full_);
+      for (const double spread :
+           append_axes(matrix.topLeftCorner(free, free), Eigen::VectorXd::Ones(free), leaf.axes))
+        prior[gram.start(block++)] = shrinkage_ * std::max(spread, 0.0);
+    }
+  }
+  for (double& entry : leaf.pull) entry *= shrinkage_;
+  if (!diagonal_) prior = leaf.pull;
 }
 
 }  // namespace combitree

@@ -12,10 +12,11 @@ namespace combitree {
 class BrierPool final : public Pool<double> {
  public:
   // A child is shrunk by adding `shrinkage` rows' worth of its parent's error matrix.
-  BrierPool(const Problem& problem, double shrinkage) : problem_(problem), shrinkage_(shrinkage) {}
+  // Unless the scan must be `exact`, it is diagonal when there are many models (see axes.hpp).
+  BrierPool(const Problem& problem, double shrinkage, bool exact);
 
-  GramShape shape() const override { return {problem_.probas.groups(), problem_.probas.models()}; }
-  bool is_additive() const override { return true; }
+  GramShape shape() const override;
+  bool is_additive() const override { return !diagonal_; }
   Leaf<double> fit(const Leaf<double>* parent, Rows rows, Workers& workers) const override;
   size_t statistics(const Leaf<double>& leaf, Rows block, double* out, Row* kept,
                     std::vector<double>& scratch) const override;
@@ -24,8 +25,13 @@ class BrierPool final : public Pool<double> {
   // Returns v as (groups, models, whole_lanes(block.size)), followed by two spare rows.
   double* vectors(Rows block, std::vector<double>& scratch) const;
 
+  void set_prior(Leaf<double>& leaf) const;
+  void diagonal_statistics(const Leaf<double>& leaf, Rows block, double* v, double* out) const;
+
   const Problem& problem_;
   double shrinkage_;
+  GramShape full_;
+  bool diagonal_;
 };
 
 }  // namespace combitree

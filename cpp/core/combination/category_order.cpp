@@ -9,12 +9,6 @@
 namespace combitree {
 namespace {
 
-template <class Real>
-void unpack(const Real* gram, Eigen::MatrixXd& matrix) {
-  for (Eigen::Index i = 0; i < matrix.rows(); ++i)
-    for (Eigen::Index j = i; j < matrix.rows(); ++j) matrix(i, j) = matrix(j, i) = *gram++;
-}
-
 // By power iteration, from the longest column.
 Eigen::VectorXd leading_direction(const Eigen::MatrixXd& columns) {
   Eigen::Index longest;

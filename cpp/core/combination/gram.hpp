@@ -38,6 +38,13 @@ struct Criterion {
   double chance_gain = 0;   // What one parameter gains on pure noise.
 };
 
+// Fills a square matrix from its upper triangle.
+template <class Real, class Matrix>
+void unpack(const Real* gram, Matrix& matrix) {
+  for (ptrdiff_t i = 0; i < matrix.rows(); ++i)
+    for (ptrdiff_t j = i; j < matrix.rows(); ++j) matrix(i, j) = matrix(j, i) = *gram++;
+}
+
 // Writes the upper triangle of weight * v v'. kDim is `dim` if that is known when compiling, or 0.
 template <size_t kDim, class Real>
 COMBITREE_KERNEL void outer_product(const Real* __restrict v, size_t dim, Real weight,

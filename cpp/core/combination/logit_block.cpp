@@ -64,23 +64,6 @@ COMBITREE_KERNEL void add_products(LogitBlock block, double* moments, bool with_
   }
 }
 
-COMBITREE_KERNEL void multiply(double* u, size_t inputs, size_t count, const double* axes) {
-  double held[(kMostModels + 1) * kLanes];
-  for (double* end = u + count; u != end; u += kLanes) {
-    for (size_t k = 0; k < inputs; ++k)
-      COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) held[k * kLanes + lane] =
-          u[k * count + lane];
-    const double* entry = axes;
-    for (size_t j = 0; j < inputs; ++j) {
-      double sum[kLanes] = {};
-      for (const double* input = held; input != held + inputs * kLanes; input += kLanes, ++entry)
-        COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) sum[lane] +=
-            *entry * input[lane];
-      COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) u[j * count + lane] = sum[lane];
-    }
-  }
-}
-
 template <size_t kModels>
 void gather_logits(const float* logits, size_t models, Rows rows, size_t stride, double* out) {
   if (kModels) models = kModels;
@@ -122,11 +105,6 @@ double LogitBlock::loss() const { return dispatch<total_loss>(*this); }
 
 void LogitBlock::add_moments(double* moments, bool with_curvature) const {
   dispatch<add_products>(*this, moments, with_curvature);
-}
-
-void LogitBlock::project(const double* axes) {
-  for (size_t group = 0; group < groups; ++group, axes += inputs * inputs)
-    dispatch<multiply>(u + group * inputs * stride, inputs, stride, axes);
 }
 
 }  // namespace combitree

@@ -15,8 +15,6 @@ struct LogitBlock {
   double loss() const;
   // Adds to a block of newton_product form for each group.
   void add_moments(double* moments, bool with_curvature) const;
-  // Replaces each group's inputs by their coordinates along its (inputs, inputs) axes.
-  void project(const double* axes);
 
   size_t groups, inputs, stride;
   double* u;           // (groups, inputs): the intercept's input, then each model's logit.

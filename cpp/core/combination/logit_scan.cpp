@@ -1,8 +1,9 @@
 // LogitPool's part in the split search. Its fitting is in logit.cpp.
-#include <Eigen/Eigenvalues>
+
 #include <algorithm>
 #include <numeric>
 
+#include "combination/axes.hpp"
 #include "combination/logit.hpp"
 #include "combination/logit_block.hpp"
 #include "runtime/random.hpp"
@@ -30,8 +31,6 @@ void write_products(const LogitBlock& block, size_t row, double counts_for, floa
 
 }  // namespace
 
-// The full curvature matrix costs inputs^2 numbers a bin. With many models the scan keeps only its
-// diagonal, along the axes in which the whole region's matrix is diagonal.
 bool LogitPool::scans_full_matrix() const { return inputs_ <= kMostFullInputs; }
 
 GramShape LogitPool::shape() const {
@@ -61,10 +60,7 @@ void LogitPool::prepare_scan(Leaf<float>& leaf, const double* moments, size_t ro
     for (size_t i = 0; i < inputs_; ++i)
       for (size_t j = i; j < inputs_; ++j)
         curvature(i, j) = curvature(j, i) = units[i] * units[j] * block[full.at(i, j)];
-    const Eigen::MatrixXd axes =
-        units.asDiagonal() *
-        Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(curvature).eigenvectors();
-    leaf.memory.insert(leaf.memory.end(), axes.data(), axes.data() + axes.size());
+    append_axes(curvature, units, leaf.axes);
     for (size_t i = 0; i < inputs_; ++i) prior[gram.start(group * inputs_ + i)] = 1;
   }
 }
@@ -93,7 +89,8 @@ size_t LogitPool::statistics(const Leaf<float>& leaf, Rows rows, float* out, Row
                {kept, count}, scratch};
       std::iota(places, places + count, 0);
     }
-    block.project(leaf.memory.data());
+    for (size_t first = 0; first < block.groups * inputs_; first += inputs_)
+      project(&leaf.axes[first * inputs_], inputs_, block.stride, block.u + first * block.stride);
   }
   with_fixed_size<kMostFullInputs>(inputs_, [&](auto inputs) {
     for (size_t n = 0; n < count; ++n, out += width) {

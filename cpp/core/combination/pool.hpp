@@ -34,8 +34,9 @@ struct Leaf {
   double weight = 0;  // Of its training rows.
   double loss = 0;    // Their total loss.
   Criterion<Real> criterion;
-  std::vector<double> memory;  // For the pool alone.
-  double sampling = 0;         // The rate at which its scan samples rows. At 0 it takes them all.
+  std::vector<double> pull;  // Sums that shrink its children toward it, if the pool works so.
+  std::vector<double> axes;  // See axes.hpp. Empty if the scan keeps whole matrices.
+  double sampling = 0;       // The rate at which its scan samples rows. At 0 it takes them all.
 };
 
 // Safe to use from several threads at once.

@@ -44,7 +44,7 @@ class Planter {
         logits_ ? grow_with(LogitPool(problem_, *logits_,
                                       {shrinkage, options_.fit_intercept, options_.row_weight}),
                             rows)
-                : grow_with(BrierPool(problem_, shrinkage), rows);
+                : grow_with(BrierPool(problem_, shrinkage, options_.max_bins == 0), rows);
     for (double& loss : grown.losses) loss /= grown.parts.nodes[0].count;
     Candidate candidate{Tree(std::move(grown.parts)), grown.losses, {}, grown.splits, {}};
     candidate.collapse = collapse_alphas(candidate.tree, candidate.losses);
@@ -56,8 +56,11 @@ class Planter {
   template <class Real>
   Grown grow_with(const Pool<Real>& pool, Rows rows) const {
     const double leaves = std::min<double>(options_.max_leaves, rows.size);
-    require_memory(sizeof(Real) * pool.shape().template width<Real>() *
-                       (leaves + (kMostBins + 32.0) * workers_.size()),
+    // Each leaf may keep a matrix for each class, and each thread one feature's histogram.
+    const double matrices = 16.0 * problem_.probas.columns.size() * problem_.probas.models();
+    const double histogram =
+        (kMostBins + 32.0) * sizeof(Real) * pool.shape().template width<Real>();
+    require_memory(leaves * matrices + workers_.size() * histogram,
                    "the split search, for so many models and classes,");
     GrowOptions growth;
     growth.max_leaves = options_.max_leaves;

@@ -19,7 +19,7 @@ TEST("a histogram is the sum of its rows' statistics") {
     const std::vector<Row> rows = weighted_rows(problem);
     Workers workers(3);
     const Binned binned(data.table, rows, {}, {}, workers);
-    const BrierPool pool(problem, 0);
+    const BrierPool pool(problem, 0, true);
     const size_t width = pool.shape().width<double>();
     HistogramLayout layout;
     for (const uint32_t slot : {0, 2}) layout.add(slot, binned.bins(slot).size() * width);
@@ -45,7 +45,7 @@ TEST("the scan's gain is the drop in loss that the full solves give, singular or
     Workers workers(2);
     const Binned binned(data.table, rows, {}, {64, 1, exact}, workers);
     const Grown grown = Grower<double>(problem, binned, workers)
-                            .grow(BrierPool(problem, 0), rows, {15, 3, exact, 1, 0, {}});
+                            .grow(BrierPool(problem, 0, true), rows, {15, 3, exact, 1, 0, {}});
     CHECK(grown.parts.nodes.size() == 29);
     for (size_t i = 0; i < 29; ++i)
       if (const Node& node = grown.parts.nodes[i]; !node.is_leaf())

@@ -109,7 +109,7 @@ class BoostedCombination(Combiner):
     def _rate(self, rows: int) -> float:
         if self.learning_rate == "auto":
             # More rows make each step surer, so it can be longer.
-            return float(np.clip(0.15 * (rows / 10_000) ** 0.2, 0.15, 0.2))
+            return float(np.clip(0.15 * (rows / 10_000) ** 0.08, 0.15, 0.3))
         return check_number("learning_rate", self.learning_rate, 1e-4, '"auto"', 1)
 
     def _shrinkage(self, rows: int) -> float:
