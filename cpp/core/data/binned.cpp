@@ -7,7 +7,6 @@
 
 #include "data/sorting.hpp"
 #include "runtime/memory.hpp"
-#include "runtime/random.hpp"
 
 namespace combitree {
 namespace {
@@ -16,15 +15,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr size_t kSampleRows = 16384;
 constexpr size_t kBlock = 256;
 
-// One row from each of kSampleRows equal stretches, at random so that no period can hide.
 std::vector<Row> sample_of(Rows rows) {
-  const size_t count = std::min(rows.size, kSampleRows);
-  std::vector<Row> sample(count);
-  Random random(0);
-  for (size_t i = 0; i < count; ++i) {
-    const size_t begin = i * rows.size / count, end = (i + 1) * rows.size / count;
-    sample[i] = rows[begin + random.below(end - begin)];
-  }
+  std::vector<Row> sample = spread_through(rows.size, std::min(rows.size, kSampleRows), 0);
+  for (Row& position : sample) position = rows[position];
   return sample;
 }
 

@@ -1,4 +1,4 @@
-// Sets of rows, and splitting them in place.
+// Sets of rows: sampling them, splitting them in place, and summing over them.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "data/table.hpp"
+#include "runtime/random.hpp"
 #include "runtime/workers.hpp"
 
 namespace combitree {
@@ -41,6 +42,18 @@ struct Weights {
     return sum;
   }
 };
+
+// One position below `rows` from each of `count` equal stretches, at random so that no period can
+// hide.
+inline std::vector<Row> spread_through(size_t rows, size_t count, uint64_t seed) {
+  std::vector<Row> chosen(count);
+  Random random(seed);
+  for (size_t i = 0; i < count; ++i) {
+    const size_t begin = i * rows / count, end = (i + 1) * rows / count;
+    chosen[i] = static_cast<Row>(begin + random.below(end - begin));
+  }
+  return chosen;
+}
 
 // Moves the rows for which goes_left(row) to the front, keeping both sides in order, and returns
 // how many they are. `spare` has room for `count` rows.

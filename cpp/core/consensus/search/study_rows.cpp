@@ -18,17 +18,6 @@ constexpr size_t kPoolBits = 12;
 constexpr size_t kNeighbours = 16;
 constexpr double kStride = 0.6;  // The share of the way from one neighbour to another.
 
-// One row from each of `count` equal stretches.
-std::vector<Row> spread_through(size_t rows, size_t count, uint64_t seed) {
-  std::vector<Row> chosen(count);
-  Random random(seed);
-  for (size_t i = 0; i < count; ++i) {
-    const size_t begin = i * rows / count, end = (i + 1) * rows / count;
-    chosen[i] = static_cast<Row>(begin + random.below(end - begin));
-  }
-  return chosen;
-}
-
 // Each row's rank on each axis, stretched by how much the sample makes of that feature.
 std::vector<uint8_t> positions_of(const Table& table, const Splitting& splitting,
                                   Workers& workers) {
