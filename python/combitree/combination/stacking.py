@@ -132,8 +132,10 @@ class LocalStackingClassifier(ClassifierMixin, NamedEstimators):
         return {model.name: model.probabilities(X, self.classes_) for model in self.base_models_}
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        X = self._as_fitted(X)  # Once, so that base_probas finds the columns in order already.
         probas = self.base_probas(X)
-        return self.combiner_.predict_proba(table_for_combiner(self._as_fitted(X)), probas)
+        return self.combiner_.predict_proba(table_for_combiner(X), probas)
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
