@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <numeric>
 
-#include "combination/brier.hpp"
-#include "combination/folds.hpp"
-#include "combination/histogram.hpp"
+#include "combination/fit/validation.hpp"
+#include "combination/leaves/error_matrix.hpp"
+#include "grow/histogram_builder.hpp"
 #include "runtime/random.hpp"
 
 using namespace combitree;
@@ -35,30 +35,30 @@ COMBITREE_KERNEL double read_all(const double* cells, size_t count) {
 int main() {
   Random random(0);
   std::vector<double> cells(kRows * kFeatures), p(kRows * kModels * 2);
-  std::vector<int32_t> labels(kRows);
+  std::vector<double> labels(kRows);
   for (double& cell : cells) cell = random.uniform();
   for (size_t i = 0; i < p.size(); i += 2) p[i + 1] = 1 - (p[i] = random.uniform());
-  for (int32_t& label : labels) label = static_cast<int32_t>(random.below(2));
+  for (double& label : labels) label = static_cast<double>(random.below(2));
   const Table table = table_of(cells.data(), kRows, kFeatures);
-  const Probas probas{kRows, 2, std::vector<std::string>(kModels),
-                      table_of(p.data(), kRows, 2 * kModels).columns};
-  const Problem problem{table, probas, labels.data(), {}};
-  const std::vector<Row> rows = weighted_rows(problem);
-  const BrierPool pool(problem, 0, true);
-  const size_t width = pool.shape().width<double>();
+  Predictions predictions{kRows, 2, std::vector<std::string>(kModels), {}};
+  for (size_t i = 0; i < 2 * kModels; ++i)
+    predictions.columns.push_back(Numbers::of(&p[i], 2 * kModels));
+  const std::vector<Row> rows = weighted_rows(kRows, {});
+  const Observations seen{predictions, {Numbers::of(labels.data()), {}}, rows};
+  const LossPtr loss = make_loss({"brier", kModels, 2, {{"floor", {0}}}}, &seen);
+  const ErrorMatrixLeaf solver(*loss, seen, {0, 1, false, false}, {}, true);
+  const size_t width = solver.shape().width<double>();
 
   std::puts("| Threads | Pass | Reads from memory | Updates in cache | A plain read of memory |");
   std::puts("| --- | --- | --- | --- | --- |");
   for (const int threads : {1, 2}) {
     Workers workers(threads);
-    const Binned binned(table, rows, {}, {}, workers);
-    HistogramLayout layout;
-    for (uint32_t slot = 0; slot < kFeatures; ++slot)
-      layout.add(slot, binned.bins(slot).size() * width);
-    HistogramBuilder<double> builder(binned, workers);
+    const Binned binned(table, place_bins(table, rows, {}, {}, workers), workers);
+    const HistogramLayout layout = HistogramLayout::in_batches(binned, {}, width, SIZE_MAX / 8)[0];
+    HistogramBuilder<double> builder(workers);
     const Aligned<double> histogram(layout.size());
     const double pass =
-        best_seconds([&] { builder.build(pool, {}, rows, layout, histogram.data()); });
+        best_seconds([&] { builder.build(solver, {}, rows, layout, histogram.data()); });
     std::vector<double> sums(8);
     const double read = best_seconds([&] {
       const size_t part = cells.size() / sums.size();
@@ -66,7 +66,7 @@ int main() {
                   [&](size_t i, size_t) { sums[i] = dispatch<read_all>(&cells[i * part], part); });
     });
     // A row's bins, probabilities, label and number; and its statistics, added once a feature.
-    const double input = kRows * (kFeatures + 16 * kModels + 8),
+    const double input = kRows * (kFeatures + 16 * kModels + 12),
                  updated = kRows * kFeatures * width * 8;
     std::printf("| %d | %.0f ms | %.1f GB/s | %.0f GB/s | %.0f GB/s |\n", threads, 1e3 * pass,
                 input / pass / 1e9, updated / pass / 1e9, 8 * cells.size() / read / 1e9);

@@ -31,10 +31,11 @@ Array<T> to_array(const std::vector<T>& values) {
 // A Table, and the arrays that it points into.
 struct HeldTable : Table {
   std::vector<py::object> owners;
+  std::shared_ptr<SparseMatrix> matrix;
 };
 
-// Throws unless the array holds float32, float64 or int32.
-Column::Type type_of(const py::array& array);
+// A view along one axis of the array. Throws unless it holds integers, float32 or float64.
+Numbers numbers_of(const py::array& array, py::ssize_t axis = 0);
 
 // Returns work(workers), run with the GIL released. Ctrl-C cancels it, and `on_progress`, unless
 // None, is called now and then with the steps done.

@@ -1,37 +1,47 @@
 #include "combination/blend.hpp"
 
-#include "combination/weights.hpp"
-#include "probas.hpp"
+#include "combination/leaves/weights.hpp"
+#include "predictions.hpp"
 #include "runtime/memory.hpp"
 
 namespace combitree::bindings {
 namespace {
 
-Array<double> result(std::vector<size_t> shape) {
+using Settings = decltype(Formula::settings);
+
+// Returns the array that write(workers, out) fills.
+template <class Write>
+Array<double> result(std::vector<size_t> shape, int threads, Write write) {
   double bytes = sizeof(double);
   for (const size_t size : shape) bytes *= size;
   require_memory(bytes, "the result");
-  return Array<double>(shape);
-}
-
-Array<double> predict(const Blend& blend, const HeldTable& table, const py::object& arrays,
-                      std::vector<std::string> names, int threads) {
-  const Probas probas = probas_of(arrays, std::move(names), blend.classes(), table.rows);
-  Array<double> answer = result({table.rows, blend.classes()});
+  Array<double> answer(shape);
   double* out = answer.mutable_data();
-  without_gil(threads, [&](Workers& workers) { blend.predict(table, probas, workers, out); });
+  without_gil(threads, [&](Workers& workers) { write(workers, out); });
   return answer;
 }
 
-template <bool kWeights>
-Array<double> coefficients(const Blend& blend, const HeldTable& table, int threads) {
-  Array<double> answer = kWeights ? result({table.rows, blend.models(), blend.classes()})
-                                  : result({table.rows, blend.classes()});
-  double* out = answer.mutable_data();
-  without_gil(threads, [&](Workers& workers) {
-    blend.coefficients(table, workers, kWeights ? out : nullptr, kWeights ? nullptr : out);
+Array<double> predict(const Blend& blend, const HeldTable& table, const py::object& given,
+                      int threads) {
+  const Predictions predictions = predictions_of(given, table.rows);
+  return result({table.rows, blend.loss().width()}, threads, [&](Workers& workers, double* out) {
+    blend.predict(table, predictions, workers, out);
   });
-  return answer;
+}
+
+Array<double> weights(const Blend& blend, const HeldTable& table, const py::object& given,
+                      int threads) {
+  std::optional<Predictions> predictions;
+  if (!given.is_none()) predictions = predictions_of(given, table.rows);
+  return result({table.rows, blend.loss().models(), blend.loss().outputs()}, threads,
+                [&](Workers& workers, double* out) {
+                  blend.weights(table, predictions ? &*predictions : nullptr, workers, out);
+                });
+}
+
+Array<double> intercepts(const Blend& blend, const HeldTable& table, int threads) {
+  return result({table.rows, blend.loss().outputs()}, threads,
+                [&](Workers& workers, double* out) { blend.intercepts(table, workers, out); });
 }
 
 Array<double> solve_weights(const Array<double>& errors) {
@@ -43,43 +53,56 @@ Array<double> solve_weights(const Array<double>& errors) {
   return Array<double>(weights.size(), weights.data());
 }
 
-py::tuple arguments_of(const Blend& blend) {
-  return py::make_tuple(blend.formula().pooling == Pooling::logit ? "logit" : "brier",
-                        blend.formula().floor, blend.formula().smoothing, blend.models(),
-                        blend.classes(), blend.regions(), blend.corrections());
+Blend blend_of(std::string loss, Settings settings, size_t models, size_t width,
+               Blend::TreePtr regions, Blend::Corrections corrections) {
+  return {make_loss({std::move(loss), models, width, std::move(settings)}), std::move(regions),
+          std::move(corrections)};
+}
+
+// The loss and settings of a model of format 1, in a file or a pickle.
+std::pair<std::string, Settings> formula_of_version1(const std::string& pooling, double floor,
+                                                     double smoothing, size_t classes) {
+  if (pooling == "brier") return {pooling, {{"floor", {floor}}, {"smoothing", {smoothing}}}};
+  if (pooling != "logit") throw py::value_error("unknown pooling " + pooling);
+  return {classes == 2 ? "two_classes" : "one_against_rest", {{"smoothing", {smoothing}}}};
 }
 
 }  // namespace
 
-Formula formula_of(const std::string& pooling, double floor, double smoothing) {
-  if (pooling != "logit" && pooling != "brier") throw py::value_error("unknown pooling " + pooling);
-  return {pooling == "logit" ? Pooling::logit : Pooling::brier, floor, smoothing};
-}
-
 void register_blend(py::module_& module) {
   module.attr("MOST_MODELS") = kMostModels;
-  module.attr("MOST_CLASSES") = kMostClasses;
+  module.attr("MOST_CLASSES") = kMostWidth;
   module.def("optimal_weights", &solve_weights, "errors"_a);
+  module.def("formula_of_version1", &formula_of_version1);
   py::class_<Blend>(module, "Blend")
+      .def(py::init(&blend_of), "loss"_a, "settings"_a, "models"_a, "width"_a, "regions"_a,
+           "corrections"_a)
       .def(py::init([](const std::string& pooling, double floor, double smoothing, size_t models,
-                       size_t classes, Blend::TreePtr regions,
-                       std::vector<std::vector<Blend::TreePtr>> corrections) {
-        return Blend(formula_of(pooling, floor, smoothing), models, classes, std::move(regions),
-                     std::move(corrections));
+                       size_t classes, Blend::TreePtr regions, Blend::Corrections corrections) {
+        auto [loss, settings] = formula_of_version1(pooling, floor, smoothing, classes);
+        return blend_of(loss, settings, models, classes, std::move(regions),
+                        std::move(corrections));
       }))
-      .def("arguments", &arguments_of)
       .def("__reduce__",
            [](const Blend& blend) {
-             return py::make_tuple(py::type::of<Blend>(), arguments_of(blend));
+             const Formula& own = blend.loss().formula();
+             return py::make_tuple(py::type::of<Blend>(),
+                                   py::make_tuple(own.loss, own.settings, own.models, own.width,
+                                                  blend.regions(), blend.corrections()));
            })
-      .def("predict", &predict, "table"_a, "probas"_a, "names"_a, "threads"_a)
-      .def("weights", &coefficients<true>, "table"_a, "threads"_a)
-      .def("intercepts", &coefficients<false>, "table"_a, "threads"_a)
-      .def_property_readonly("pooling",
-                             [](const Blend& blend) { return py::object(arguments_of(blend)[0]); })
-      .def_property_readonly("smoothing",
-                             [](const Blend& blend) { return blend.formula().smoothing; })
+      .def("predict", &predict, "table"_a, "predictions"_a, "threads"_a)
+      .def("weights", &weights, "table"_a, "predictions"_a, "threads"_a)
+      .def("intercepts", &intercepts, "table"_a, "threads"_a)
+      .def("root_only", &Blend::root_only)
+      .def_property_readonly("loss", [](const Blend& blend) { return blend.loss().formula().loss; })
+      .def_property_readonly("settings",
+                             [](const Blend& blend) { return blend.loss().formula().settings; })
+      .def_property_readonly("models", [](const Blend& blend) { return blend.loss().models(); })
+      .def_property_readonly("width", [](const Blend& blend) { return blend.loss().width(); })
+      .def_property_readonly("classifies",
+                             [](const Blend& blend) { return blend.loss().classifies(); })
       .def_property_readonly("regions", &Blend::regions)
+      .def_property_readonly("corrections", &Blend::corrections)
       .def_property_readonly("features", &Blend::features);
 }
 

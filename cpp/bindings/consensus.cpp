@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "bindings.hpp"
-#include "consensus/topology/mallows.hpp"
+#include "consensus/mallows/mallows.hpp"
 #include "tree/router.hpp"
 
 namespace combitree::bindings {
@@ -33,7 +33,7 @@ Observations observations(const HeldTable* table, const MaybeY& y) {
   return {table, y ? y->data() : nullptr};
 }
 
-py::dict dict_of(Appraisal& found) {
+py::dict dict_of(Centre& found) {
   py::list support;
   for (const Support& split : found.support)
     support.append(
@@ -54,7 +54,8 @@ Array<double> distances(const HeldSample& sample, const HeldTable* table,
 Array<double> distances_from(const Tree& tree, const HeldSample& sample, const Topology& topology) {
   return to_array(without_gil(1, [&](Workers& workers) {
     const Paths paths(sample, topology, workers);
-    return appraise(tree, Keep::values, sample, &paths, {}, Metric::topology, workers).distances;
+    return describe_centre(tree, Keep::values, sample, &paths, {}, Metric::topology, workers)
+        .distances;
   }));
 }
 
@@ -63,7 +64,7 @@ py::dict fit_one(const HeldSample& sample, const HeldTable* table, const MaybeY&
   const Observations observed = observations(table, y);
   Consensus found = without_gil(
       threads, [&](Workers& workers) { return fit_consensus(sample, observed, options, workers); });
-  py::dict result = dict_of(found.appraisal);
+  py::dict result = dict_of(found.centre);
   if (found.medoid) result["medoid"] = *found.medoid;
   if (const auto& fit = found.likelihood)
     result["likelihood"] =

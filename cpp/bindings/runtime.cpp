@@ -6,6 +6,7 @@ namespace combitree::bindings {
 
 void register_runtime(py::module_& module) {
   module.def("uses_avx2", &uses_avx2);
+  module.def("time_tasks", &Workers::time_tasks, "on"_a);
   module.def("require_memory", &require_memory, "bytes"_a, "what"_a);
 }
 

@@ -1,5 +1,5 @@
 # One program per folder of the core. Each runs on both vector paths.
-foreach(stage runtime data tree combination consensus)
+foreach(stage runtime data tree grow search combination consensus selection)
   file(GLOB sources CONFIGURE_DEPENDS ${stage}/*.cpp)
   if(NOT sources)
     continue()

@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from combitree import plot as plot
     from combitree.combination.boosted import BoostedCombination as BoostedCombination
+    from combitree.combination.boosted import (
+        BoostedCombinationRegressor as BoostedCombinationRegressor,
+    )
     from combitree.combination.stacking import LocalStackingClassifier as LocalStackingClassifier
+    from combitree.combination.stacking import LocalStackingRegressor as LocalStackingRegressor
     from combitree.combination.tree import CombinationTree as CombinationTree
+    from combitree.combination.tree import CombinationTreeRegressor as CombinationTreeRegressor
     from combitree.combination.weights import optimal_weights as optimal_weights
     from combitree.consensus.distances import tree_distances as tree_distances
     from combitree.consensus.estimator import ConsensusTree as ConsensusTree
@@ -21,8 +26,11 @@ if TYPE_CHECKING:
 # Each name is imported on first use, because scikit-learn and matplotlib are slow to import.
 _HOMES = {
     "BoostedCombination": "combination.boosted",
+    "BoostedCombinationRegressor": "combination.boosted",
     "CombinationTree": "combination.tree",
+    "CombinationTreeRegressor": "combination.tree",
     "LocalStackingClassifier": "combination.stacking",
+    "LocalStackingRegressor": "combination.stacking",
     "optimal_weights": "combination.weights",
     "Tree": "tree",
     "read_trees": "readers",

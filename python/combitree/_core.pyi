@@ -6,13 +6,17 @@ from numpy.typing import NDArray
 # runtime
 
 def uses_avx2() -> bool: ...
+def time_tasks(on: bool) -> float: ...
 def require_memory(bytes: float, what: str) -> None: ...
 
 # table
 
 class Table:
     def __init__(self, *args: Any) -> None:
-        """Table(matrix), or Table(rows, width, {index: cells or sparse (rows, values)})."""
+        """Table(matrix); Table(rows, width, {index: cells}, the indices of category codes); or
+        Table(rows, width, by rows, indptr, indices, data) for a CSR or CSC matrix."""
+    def only(self, features: list[int]) -> Table:
+        """The same table, with every other column absent."""
     @property
     def rows(self) -> int: ...
 
@@ -20,71 +24,67 @@ class Table:
 
 MOST_MODELS: int
 MOST_CLASSES: int
+MOST_ROWS_TO_TUNE: int
+BLOCKS: int
 
 def optimal_weights(errors: NDArray[np.float64]) -> NDArray[np.float64]: ...
-def deal_rows(labels: NDArray[np.int32], parts: int, seed: int) -> NDArray[np.int32]: ...
+def deal_rows(
+    rows: int, strata: NDArray[np.int32] | None, parts: int, seed: int
+) -> NDArray[np.int8]: ...
 def grow_tree(
-    training: Any, roles: NDArray[np.int8], options: dict[str, Any], threads: int, on_progress: Any
+    training: Any, folds: Any, options: dict[str, Any], threads: int, on_progress: Any
 ) -> dict[str, Any]: ...
 def boost(
-    training: Any, roles: NDArray[np.int8], options: dict[str, Any], threads: int, on_progress: Any
+    training: Any, folds: Any, options: dict[str, Any], threads: int, on_progress: Any
 ) -> dict[str, Any]: ...
+def formula_of_version1(
+    pooling: str, floor: float, smoothing: float, classes: int, /
+) -> tuple[str, dict[str, list[float]]]: ...
 
 class Blend:
+    """cpp/core/combination/losses/loss.hpp explains the words."""
+
     def __init__(
         self,
-        pooling: str,
-        floor: float,
-        smoothing: float,
+        loss: str,
+        settings: dict[str, list[float]],
         models: int,
-        classes: int,
+        width: int,
         regions: Tree,
         corrections: list[list[Tree]],
     ) -> None: ...
-    def arguments(self) -> tuple[str, float, float, int, int, Tree, list[list[Tree]]]: ...
-    def predict(
-        self, table: Table, probas: Any, names: list[str], threads: int
-    ) -> NDArray[np.float64]: ...
-    def weights(self, table: Table, threads: int) -> NDArray[np.float64]: ...
+    def predict(self, table: Table, predictions: Any, threads: int) -> NDArray[np.float64]: ...
+    def weights(self, table: Table, predictions: Any, threads: int) -> NDArray[np.float64]: ...
     def intercepts(self, table: Table, threads: int) -> NDArray[np.float64]: ...
+    def root_only(self) -> Blend: ...
     @property
-    def pooling(self) -> str: ...
+    def loss(self) -> str: ...
     @property
-    def smoothing(self) -> float: ...
+    def settings(self) -> dict[str, list[float]]: ...
+    @property
+    def models(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def classifies(self) -> bool: ...
     @property
     def regions(self) -> Tree: ...
+    @property
+    def corrections(self) -> list[list[Tree]]: ...
     @property
     def features(self) -> list[int]: ...
 
 # tree
 
-class TreeState(TypedDict):
-    left: NDArray[np.int64]  # -1 at a leaf, else after the node itself
-    right: NDArray[np.int64]
-    feature: NDArray[np.int64]
-    threshold: NDArray[np.float64]  # x <= threshold goes left
-    fallback: NDArray[np.int64]  # combitree.splits.Way
-    count: NDArray[np.float64]
-    label: NDArray[np.int64]  # -1: the largest share
-    values: NDArray[np.float64]  # (nodes, width)
-    # (node, left codes, right codes), codes ascending
-    sets: list[tuple[int, list[int], list[int]]]
-    # (node, feature, threshold or None, left codes, right codes, reversed), in the order tried
-    surrogates: list[tuple[int, int, float | None, list[int], list[int], bool]]
-    # Only in trees that place categories on neither side: (node, 0 for its rule or k for its k-th
-    # surrogate, codes that stay, codes refused, the Way of the rest or None if as for missing)
-    unlisted: NotRequired[list[tuple[int, int, list[int], list[int], int | None]]]
-
-def joined_state(trees: list[Tree]) -> TreeState:
-    """The states end to end. Children are numbered in their own tree, and listed nodes overall."""
-
-def split_state(state: TreeState, sizes: NDArray[np.int64]) -> list[Tree]: ...
+# A state is a dict of the fields of combitree.tree.nodes.Nodes. Only that class uses these two.
+def joined_state(trees: list[Tree]) -> dict[str, Any]: ...
+def split_state(state: dict[str, Any], sizes: NDArray[np.int64]) -> list[Tree]: ...
 def check_features(trees: list[Tree], categories: list[int]) -> None:
     """`categories` has each feature's number of categories, or -1 for a numeric one."""
 
 class Tree:
-    def __init__(self, state: TreeState) -> None: ...
-    def state(self) -> TreeState: ...
+    def __init__(self, state: dict[str, Any]) -> None: ...
+    def state(self) -> dict[str, Any]: ...
     def route(self, table: Table, threads: int, mark_refused: bool = False) -> NDArray[np.int32]:
         """Each row's last node. With `mark_refused`, it is ~node if that split refuses the row."""
     @property
@@ -127,7 +127,7 @@ class ConsensusOptions:
 class MixtureOptions:
     def __init__(self, components: int, starts: int, max_iterations: int, seed: int) -> None: ...
 
-class Appraisal(TypedDict):
+class Centre(TypedDict):
     tree: Tree
     distances: NDArray[np.float64]
     # (node, share, the trees that agree, five quantiles of their thresholds)
@@ -137,7 +137,7 @@ class Appraisal(TypedDict):
     likelihood: NotRequired[tuple[float, float, float, list[int]]]
 
 class Mixture(TypedDict):
-    centres: list[Appraisal]
+    centres: list[Centre]
     taus: list[float]
     weights: list[float]
     responsibilities: list[NDArray[np.float64]]
@@ -161,7 +161,7 @@ class Sample:
         y: NDArray[np.float64] | None,
         options: ConsensusOptions,
         threads: int,
-    ) -> Appraisal: ...
+    ) -> Centre: ...
     def mixture(
         self,
         table: Table | None,

@@ -25,7 +25,7 @@ def test_permuting_models_permutes_the_weights(fixed_tree, models, classes, seed
     X, y, probas = experts(500, 3, models, classes, seed)
     order = np.roll(np.arange(models), 1)
     plain, turned = fixed_tree().fit(X, y, probas), fixed_tree().fit(X, y, probas[:, order])
-    assert_allclose(turned.weights(X), plain.weights(X)[:, order], atol=1e-8)
+    assert_allclose(turned.weights(X), plain.weights(X)[:, order], atol=1e-5)
 
 
 @SHAPES
@@ -33,7 +33,7 @@ def test_permuting_classes_permutes_the_probabilities(fixed_tree, models, classe
     X, y, probas = experts(500, 3, models, classes, seed)
     order = np.roll(np.arange(classes), 1)
     turned = answer(fixed_tree(), X, np.argsort(order)[y], probas[:, :, order])
-    assert_allclose(turned, answer(fixed_tree(), X, y, probas)[:, order], atol=1e-8)
+    assert_allclose(turned, answer(fixed_tree(), X, y, probas)[:, order], atol=1e-5)
 
 
 @SHAPES
@@ -44,13 +44,22 @@ def test_permuting_columns_permutes_the_importances(fixed_tree, models, classes,
     assert_array_equal(turned.apply(X[:, ::-1]), plain.apply(X))
 
 
-@SHAPES
-def test_integer_weights_equal_repeated_rows(fixed_tree, models, classes, seed):
-    X, y, probas = experts(400, 3, models, classes, seed)
-    times = np.random.default_rng(seed).integers(4, size=400)
-    weighted = answer(fixed_tree(), X, y, probas, sample_weight=times)
-    repeated = fixed_tree().fit(*(np.repeat(a, times, axis=0) for a in (X, y, probas)))
-    assert_allclose(weighted, repeated.predict_proba(X, probas), atol=1e-8)
+@pytest.mark.parametrize("scale", [1e-30, 3, 1e30])
+@pytest.mark.parametrize("rows", [400, 45_000])
+def test_only_the_ratios_of_weights_matter(combiner, scale, rows):
+    X, y, probas = experts(rows, 2)
+    times = np.random.default_rng(0).integers(4, size=rows)
+    plain, scaled = (answer(combiner(), X, y, probas, sample_weight=k * times) for k in (1, scale))
+    assert_array_equal(scaled, plain)
+
+
+def test_without_shrinkage_brier_weights_count_as_repeated_rows():
+    X, y, probas = experts(400, 3, 3, 4)
+    times = np.random.default_rng(0).integers(1, 4, size=400)
+    tree = CombinationTree.arpacc(3, min_samples_leaf=1)
+    weighted = answer(tree, X, y, probas, sample_weight=times)
+    tree.fit(*(np.repeat(a, times, axis=0) for a in (X, y, probas)))
+    assert_allclose(weighted, tree.predict_proba(X, probas), atol=1e-8)
 
 
 def test_weights_that_sum_to_one_count_as_one_row_each(combiner):

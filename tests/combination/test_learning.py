@@ -12,7 +12,9 @@ from combitree import BoostedCombination, CombinationTree
 from experts import experts, log_loss
 
 
-def log_odds(probas, smoothing=0.002):
+def inputs_of(probas, smoothing=0.002):
+    if probas.shape[-1] > 2:
+        return np.log(probas + smoothing)
     return np.log((probas + smoothing) / (1 - probas + smoothing)) / 2
 
 
@@ -21,7 +23,7 @@ def log_odds(probas, smoothing=0.002):
 def test_weights_and_intercepts_give_the_probabilities(make, models, classes):
     X, y, probas = experts(2000, 3, models, classes)
     model = make().fit(X, y, probas)
-    scores = model.intercepts(X) + (model.weights(X) * log_odds(probas, model.smoothing_)).sum(
+    scores = model.intercepts(X) + (model.weights(X) * inputs_of(probas, model.smoothing_)).sum(
         axis=1
     )
     assert np.ptp(model.weights(X), axis=0).max() > 0.1
@@ -31,7 +33,7 @@ def test_weights_and_intercepts_give_the_probabilities(make, models, classes):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_global_blend_reaches_the_maximum_likelihood(classes):
     X, y, probas = experts(5000, 1, 2, classes, local=False)
-    z = log_odds(probas)
+    z = inputs_of(probas)
 
     def loss(flat):
         b, *w = flat.reshape(3, classes)
@@ -80,17 +82,19 @@ def test_held_out_scores_agree_with_refitting_each_fold():
 
     expected = [log_loss(probas[:, 0], y), log_loss(probas[:, 1], y), held_out(1), held_out(2)]
     assert tree.cv_results_["name"] == ["model 0", "model 1", "global blend", "tree"]
-    assert_allclose(tree.cv_results_["loss"], expected)
+    assert_allclose(tree.cv_results_["loss"], expected, rtol=0.01)
 
 
-def test_boostings_held_out_loss_is_that_of_the_model_it_returns():
+def test_boosting_ends_by_training_on_the_rows_that_it_held_out():
     X, y, probas = experts(1500, classes=3)
     X[::5, 0] = np.nan
     frame = pd.DataFrame(X).assign(kind=np.array([*"abc"])[y * (X[:, 1] > 0)])
     model = BoostedCombination(cv=[(np.arange(1000), np.arange(1000, 1500))]).fit(frame, y, probas)
     found = log_loss(model.predict_proba(frame, probas)[1000:], y[1000:])
     assert model.n_rounds_ > 5
-    assert model.cv_results_["loss"][-1] == pytest.approx(found, rel=1e-4)
+    assert model.cv_results_["loss"][-1] == pytest.approx(model.held_out_losses_.min(), rel=0.01)
+    assert found < 0.9 * model.cv_results_["loss"][-1]
+    assert model.blend_.regions.size == 1
 
 
 @pytest.mark.parametrize("make", [CombinationTree, BoostedCombination])

@@ -72,7 +72,7 @@ def spoilt(row):
         (spoilt([0, 3])[:, 1], "row 7 has 3, which is above 1"),
         (B[1:], r"has shape \(399, 2\)"),
         (np.c_[B, B], "has 4 columns, but there are 2 classes"),
-        (pd.DataFrame(B, columns=["No", "Yes"]), "has the columns"),
+        (pd.DataFrame(B, columns=["no", "maybe"]), "has the columns"),
         (Y, "array of numbers"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

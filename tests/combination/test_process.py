@@ -66,25 +66,19 @@ rows, columns = 1_000_000, 3000
 cells = np.arange(30 * columns)
 X = scipy.sparse.csc_array((np.ones(len(cells)), (cells, cells % columns)), (rows, columns))
 y, probas = np.arange(rows) % 2, [np.full(rows, 0.5)]
-try:
-    CombinationTree(n_jobs=1).fit(X, y, probas, split_on=range(columns))
-except MemoryError as error:
-    print(error)
 print(CombinationTree(n_jobs=1).fit(X, y, probas).n_leaves_)
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
-def test_a_fit_that_would_pass_the_memory_cap_is_refused_and_the_default_stays_below_it():
-    refusal, leaves = subprocess.check_output(
-        [sys.executable, "-c", CAPPED], text=True
-    ).splitlines()
-    assert refusal.startswith("binning X, at two bytes a cell, needs 6 GB")
-    assert leaves == "1"
+def test_a_wide_sparse_table_takes_no_memory_for_its_zeros():
+    leaves = subprocess.check_output([sys.executable, "-c", CAPPED], text=True).strip()
+    assert int(leaves) > 1
 
 
 @pytest.mark.parametrize(
-    ("place", "value"), [*enumerate(["mean", -1.0, 0.0, 3, 3, None, []]), (6, [[None]])]
+    ("place", "value"),
+    [*enumerate(["mean", {}, 3, 3, None, []]), (1, {"smoothing": [0]}), (5, [[None]])],
 )
 def test_the_core_checks_pickled_state(place, value):
     rebuild, arguments = CombinationTree().fit(*DATA).blend_.__reduce__()

@@ -15,7 +15,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, KFold, PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -25,6 +25,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from xgboost import XGBClassifier
 
 from combitree import BoostedCombination, CombinationTree, LocalStackingClassifier
+from combitree.data.folds import Rows, deal
 from experts import experts
 
 X, CODES = make_moons(400, noise=0.25, random_state=0)
@@ -52,8 +53,11 @@ def test_scikit_learns_checks(estimator, check):
 
 @pytest.mark.parametrize("combiner", [CombinationTree(), BoostedCombination()], ids=repr)
 def test_it_is_the_combiner_on_out_of_fold_probabilities(combiner):
-    stack = LocalStackingClassifier(PAIR, combiner).fit(X, Y)
-    held_out = [cross_val_predict(model, X, Y, method="predict_proba") for _, model in PAIR]
+    stack = LocalStackingClassifier(PAIR, combiner)
+    held_out = list(stack.fit_out_of_fold(X, Y).values())
+    folds = PredefinedSplit(deal(Rows(len(Y), CODES.astype(np.int32)), 5, 0))
+    for found, (_, model) in zip(held_out, PAIR, strict=True):
+        assert_array_equal(found, cross_val_predict(model, X, Y, cv=folds, method="predict_proba"))
     refitted = [clone(model).fit(X, Y).predict_proba(X) for _, model in PAIR]
     expected = clone(combiner).fit(X, Y, held_out).predict_proba(X, refitted)
     assert_array_equal(stack.predict_proba(X), expected)
@@ -89,8 +93,8 @@ def test_base_models_get_the_frame_untouched(library):
     stack = LocalStackingClassifier(models, cv=2).fit(frame, Y)
     assert_array_equal(stack.predict(frame[["a", "day", "note"]]), Y)
     assert b"case 17" not in pickle.dumps(stack)
-    with pytest.raises(ValueError, match=r"'day'.*a date"):
-        stack.set_params(split_on=["day"]).fit(frame, Y)
+    stack.set_params(split_on=["day"], text="drop").fit(frame, np.arange(400) < 200)
+    assert "day <= 1970-07-" in stack.export_text()
 
 
 def test_plain_documents_get_the_global_blend():

@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from combitree import CombinationTree, LocalStackingClassifier
-from combitree.combination import tree as tree_module
+from combitree.combination import training
 
 X, Y = make_moons(600, noise=0.25, random_state=0)
 WEIGHTS = np.where(Y == 1, 5.0, 1.0)
@@ -30,14 +30,14 @@ LINEAR = [("linear", LogisticRegression())]
 @pytest.fixture
 def inner_folds(monkeypatch):
     """Collects the (train, held-out) rows that the combiner validates on."""
-    seen, real = [], tree_module.fold_roles
+    seen, real = [], training.plan_folds
 
     def record(*arguments):
-        roles = real(*arguments)
-        seen.extend((np.flatnonzero(fold == 1), np.flatnonzero(fold == 2)) for fold in roles)
-        return roles
+        folds = real(*arguments)
+        seen.extend((np.flatnonzero(fold == 1), np.flatnonzero(fold == 2)) for fold in folds.roles)
+        return folds
 
-    monkeypatch.setattr(tree_module, "fold_roles", record)
+    monkeypatch.setattr(training, "plan_folds", record)
     return seen
 
 
@@ -111,7 +111,8 @@ def test_sample_weight_reaches_every_step_and_the_combiner():
     expected = LogisticRegression().fit(scaler.transform(X), Y, sample_weight=WEIGHTS)
     assert_allclose(scaler.mean_, np.average(X, axis=0, weights=WEIGHTS))
     assert_allclose(linear.coef_, expected.coef_)
-    assert f"({WEIGHTS.sum():.0f} rows)" in stack.export_text()
+    assert "(600 rows)" in stack.export_text()
+    assert_allclose(stack.combiner_.region_outcomes_, [[1 / 6, 5 / 6]])
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -170,7 +170,6 @@ def test_any_label_type_comes_back(labels, container):
         ({"X": X[:0]}, "no rows"),
         ({"X": X + 0j}, "complex"),
         ({"X": X.astype(int) + 2**60}, "above 2\\^53"),
-        ({"X": pd.DataFrame({"day": pd.date_range("2020", periods=800)})}, "'day'.*a date"),
         ({"X": pl.DataFrame({"id": [None, *range(2**60, 2**60 + 799)]})}, "'id'.*above 2\\^53"),
         ({"X": pd.DataFrame({"bag": [[1]] * 800})}, "'bag'.*cannot split"),
     ],

@@ -19,10 +19,16 @@ def test_the_printout_gives_rules_rows_and_weights_in_the_users_words():
         "region 0 (10 rows): age <= 9.5",
         "  class        scan  blood",
         "  well vs ill  1.00   0.00",
+        "  Brier score  0.00  0.500",
+        "  outcome: well 50.0%",
         "",
         "region 1 (30 rows): age > 9.5",
-        "  class        scan  blood",
-        "  well vs ill  0.00   1.00",
+        "  class         scan  blood",
+        "  well vs ill   0.00   1.00",
+        "  Brier score  0.500   0.00",
+        "  outcome: well 50.0%",
+        "",
+        "probability = sum of weight * p, clipped and scaled to sum to one",
     ]
 
 

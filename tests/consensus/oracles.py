@@ -14,7 +14,7 @@ from scipy.special import logsumexp
 
 from combitree import Tree, _core
 from combitree.data.schema import Schema
-from combitree.splits import Way
+from combitree.tree.nodes import Way
 
 
 def build(sketch, schema=None, classes=("a", "b"), fallback=Way.LEFT, count=10.0, labels=None):

@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
 from combitree import read_trees, tree_distances
-from combitree.splits import Way
+from combitree.tree.nodes import Way
 from consensus import oracles
 from consensus.oracles import all_outlines, build, tree_of
 

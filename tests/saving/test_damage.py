@@ -50,7 +50,7 @@ def places(value, keys=()):
         (b'{"a": NaN}', "bare NaN"),
         (b'{"a": 1, "a": 2}', "'a' twice"),
         (b"[]", 'lacks the "format"'),
-        (b'{"format": "combitree", "version": 2}', "version 2.*upgrade combitree"),
+        (b'{"format": "combitree", "version": 3}', "version 3.*upgrade combitree"),
         (b'{"format": "combitree", "version": 1, "kind": "os.system"}', "this release knows"),
         (b'{"format": "combitree", "version": 1, "kind": "Tree"}', "'tree' is missing"),
     ],

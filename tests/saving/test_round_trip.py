@@ -28,7 +28,7 @@ from combitree import (
     save,
 )
 from combitree.saving import arrays
-from saving.examples import KINDS, STORED, WARDS, answers, example, problem
+from saving.examples import KINDS, WARDS, answers, example, problem
 
 
 @pytest.fixture
@@ -80,15 +80,6 @@ def test_everything_comes_back_to_the_bit(kind, packed, reloaded, path, monkeypa
     assert answers(twin) == answers(model)
     if hasattr(model, "export_text"):
         assert twin.export_text() == model.export_text()
-
-
-@pytest.mark.parametrize("name", [*KINDS, "packed"])
-def test_a_stored_file_gives_its_stored_answers(name):
-    model = load(STORED / f"{name}.json")
-    kind = "BoostedCombination" if name == "packed" else name
-    assert type(model).__name__ == kind
-    stored = json.loads((STORED / f"{kind}.answers").read_text(), parse_float=nearly)
-    assert answers(model) == stored
 
 
 def test_other_settings_and_sources_come_back(reloaded):

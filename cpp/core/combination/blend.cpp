@@ -16,105 +16,145 @@ COMBITREE_KERNEL void add_values(const double* values, const int32_t* nodes, siz
 }
 
 void check_tree(const Blend::TreePtr& tree, size_t width) {
-  if (!tree || tree->width() != width || !tree->is_plain())
+  const auto stops_rows = [](const Node& node) {
+    return !node.is_leaf() && (node.fallback > Way::right || node.surrogates >= 0);
+  };
+  if (!tree || tree->width() != width ||
+      std::any_of(tree->nodes().begin(), tree->nodes().end(), stops_rows))
     throw std::invalid_argument("a combiner's tree does not match its models and classes");
   for (const double value : tree->parts().values)
     if (std::abs(value) > 1e100) throw std::invalid_argument("a combiner's weight is out of range");
 }
 
+struct PerThread {
+  std::vector<double> reading, coefficients;
+  Row rows[Router::kBlock];
+
+  Reading load(const Loss& loss, const Predictions& predictions, size_t begin, size_t end) {
+    std::iota(rows, rows + (end - begin), static_cast<Row>(begin));
+    Reading loaded(loss.formula(), {rows, end - begin}, reading);
+    loss.load(predictions, loaded);
+    return loaded;
+  }
+};
+
 }  // namespace
 
-Blend::Blend(Formula formula, size_t models, size_t classes, TreePtr regions,
-             std::vector<std::vector<TreePtr>> corrections)
-    : formula_(formula),
-      models_(models),
-      classes_(classes),
-      regions_(std::move(regions)),
-      corrections_(std::move(corrections)) {
-  if (models < 1 || models > kMostModels || classes < 2 || classes > kMostClasses ||
-      groups() != (classes == 2 ? 1 : classes) || !(formula.floor >= 0 && formula.floor <= 1) ||
-      !(formula.smoothing >= 1e-12 && formula.smoothing <= 1))
-    throw std::invalid_argument(
-        "a combiner's models, classes, floor or smoothing are out of range");
-  check_tree(regions_, groups() * (models + 1));
+Blend::TreePtr single_leaf(std::vector<double> coefficients, double rows) {
+  TreeParts parts{{Node{}}, {}, {}, coefficients.size(), std::move(coefficients)};
+  parts.nodes[0].count = rows;
+  return std::make_shared<Tree>(std::move(parts));
+}
+
+Blend::Blend(LossPtr loss, TreePtr regions, Corrections corrections)
+    : loss_(std::move(loss)), regions_(std::move(regions)), corrections_(std::move(corrections)) {
+  if (corrections_.size() != loss_->outputs())
+    throw std::invalid_argument("a combiner's corrections do not match its classes or levels");
+  check_tree(regions_, loss_->outputs() * (loss_->models() + 1));
   std::vector<const Tree*> trees{regions_.get()};
   for (const auto& own : corrections_)
     for (const TreePtr& tree : own) {
-      check_tree(tree, models + 1);
+      check_tree(tree, loss_->models() + 1);
       trees.push_back(tree.get());
     }
   features_ = features_of(trees);
 }
 
-void Blend::sum_leaves(const Router& router, const int32_t* regions, size_t group, size_t count,
-                       double* out) const {
-  const size_t width = models_ + 1;
-  with_fixed_size<8>(width, [&](auto fixed) {
-    for (size_t i = 0; i < count; ++i)
-      std::copy_n(regions_->value(regions[i]) + group * width, fixed ? fixed() : width,
-                  out + i * width);
-    int32_t nodes[Router::kBlock];
-    for (const TreePtr& tree : corrections_[group]) {
-      router.route(*tree, nodes);
-      dispatch<add_values<fixed()>>(tree->value(0), +nodes, count, width, out);
-    }
-  });
+Blend Blend::root_only() const {
+  const double* root = regions_->value(0);
+  return {loss_, single_leaf({root, root + regions_->width()}, regions_->node(0).count),
+          Corrections(corrections_.size())};
 }
 
-void Blend::predict(const Table& table, const Probas& probas, Workers& workers, double* out) const {
-  if (probas.models() != models_ || probas.classes != classes_ || probas.rows != table.rows)
-    throw std::invalid_argument("probas does not match the combiner and X");
-  std::vector<std::vector<double>> scratch(workers.size());
+void Blend::check_shape(const Table& table, const Predictions& predictions) const {
+  if (predictions.models() != loss_->models() || predictions.width != loss_->width() ||
+      predictions.rows != table.rows)
+    throw std::invalid_argument("the predictions do not match the combiner and X");
+}
+
+template <class Visit>
+void Blend::for_each_output(const Router& router, size_t count, std::vector<double>& scratch,
+                            Visit visit) const {
+  const size_t width = loss_->models() + 1;
+  scratch.resize(count * width);
+  int32_t regions[Router::kBlock], nodes[Router::kBlock];
+  router.route(*regions_, regions);
+  for (size_t output = 0; output < corrections_.size(); ++output) {
+    with_fixed_size<8>(width, [&](auto fixed) {
+      for (size_t i = 0; i < count; ++i)
+        std::copy_n(regions_->value(regions[i]) + output * width, fixed ? fixed() : width,
+                    &scratch[i * width]);
+      for (const TreePtr& tree : corrections_[output]) {
+        router.route(*tree, nodes);
+        dispatch<add_values<fixed()>>(tree->value(0), +nodes, count, width, scratch.data());
+      }
+    });
+    visit(output, scratch.data());
+  }
+}
+
+void Blend::answer(const Router& router, Reading& reading, std::vector<double>& scratch) const {
+  const size_t count = reading.count, models = loss_->models();
+  for_each_output(router, count, scratch, [&](size_t output, const double* own) {
+    reading.score(output, models, own, models + 1);
+  });
+  loss_->finish(reading);
+}
+
+void Blend::predict(const Table& table, const Predictions& predictions, Workers& workers,
+                    double* out) const {
+  check_shape(table, predictions);
+  std::vector<PerThread> threads(workers.size());
   for_each_block(table, features_, workers,
                  [&](const Router& router, size_t begin, size_t end, size_t thread) {
-                   const size_t count = end - begin, width = models_ + 1;
-                   scratch[thread].resize((probas.columns.size() + classes_ + width) * count);
-                   double* p = scratch[thread].data();
-                   double* scores = p + probas.columns.size() * count;
-                   double* sums = scores + classes_ * count;
-                   Row rows[Router::kBlock];
-                   int32_t regions[Router::kBlock];
-                   std::iota(rows, rows + count, static_cast<Row>(begin));
-                   probas.read({rows, count}, count, p);
-                   formula_.prepare(probas, count, p);
-                   router.route(*regions_, regions);
-                   for (size_t group = 0; group < groups(); ++group) {
-                     if (corrections_[group].size() > 100) workers.check();
-                     sum_leaves(router, regions, group, count, sums);
-                     const size_t own = probas.class_of(group);
-                     double* score = scores + own * count;
-                     for (size_t i = 0; i < count; ++i) score[i] = sums[i * width];
-                     for (size_t k = 0; k < models_; ++k)
-                       for (size_t i = 0; i < count; ++i)
-                         score[i] += sums[i * width + 1 + k] * p[(k * classes_ + own) * count + i];
-                   }
-                   formula_.finish(probas, p, count, count, scores);
-                   for (size_t c = 0; c < classes_; ++c)
-                     for (size_t i = 0; i < count; ++i)
-                       out[(begin + i) * classes_ + c] = scores[c * count + i];
+                   if (corrections_.size() * corrections_[0].size() > 100) workers.check();
+                   Reading reading = threads[thread].load(*loss_, predictions, begin, end);
+                   loss_->transform(reading);
+                   answer(router, reading, threads[thread].coefficients);
+                   for (size_t line = 0, width = loss_->width(); line < width; ++line)
+                     for (size_t i = 0; i < reading.count; ++i)
+                       out[(begin + i) * width + line] = reading.answers[line * reading.count + i];
                  });
 }
 
-void Blend::coefficients(const Table& table, Workers& workers, double* weights,
-                         double* intercepts) const {
+void Blend::weights(const Table& table, const Predictions* predictions, Workers& workers,
+                    double* out) const {
+  if (predictions) check_shape(table, *predictions);
+  const size_t models = loss_->models(), outputs = loss_->outputs(), width = loss_->width();
+  std::vector<PerThread> threads(workers.size());
+  for_each_block(
+      table, features_, workers,
+      [&](const Router& router, size_t begin, size_t end, size_t thread) {
+        const size_t count = end - begin;
+        const double* given =
+            predictions ? threads[thread].load(*loss_, *predictions, begin, end).predictions
+                        : nullptr;
+        for_each_output(router, count, threads[thread].coefficients,
+                        [&](size_t output, const double* own) {
+                          for (size_t i = 0; i < count; ++i, own += models + 1) {
+                            const auto is_absent = [&](size_t k) {
+                              return given && std::isnan(given[(k * width + output) * count + i]);
+                            };
+                            double left = 0, present = 0;
+                            for (size_t k = 0; k < models; ++k)
+                              is_absent(k) ? left += own[1 + k] : ++present;
+                            for (size_t k = 0; k < models; ++k)
+                              out[((begin + i) * models + k) * outputs + output] =
+                                  is_absent(k) ? 0 : own[1 + k] + left / present;
+                          }
+                        });
+      });
+}
+
+void Blend::intercepts(const Table& table, Workers& workers, double* out) const {
   std::vector<std::vector<double>> scratch(workers.size());
   for_each_block(table, features_, workers,
                  [&](const Router& router, size_t begin, size_t end, size_t thread) {
-                   std::vector<double>& sums = scratch[thread];
-                   sums.resize((end - begin) * (models_ + 1));
-                   int32_t regions[Router::kBlock];
-                   router.route(*regions_, regions);
-                   for (size_t c = 0; c < classes_; ++c) {
-                     // Two classes share their weights, and each takes half of the one intercept.
-                     if (c < groups()) sum_leaves(router, regions, c, end - begin, sums.data());
-                     const double share = groups() == 1 ? c - 0.5 : 1;
-                     for (size_t row = begin; row < end; ++row) {
-                       const double* own = &sums[(row - begin) * (models_ + 1)];
-                       if (intercepts) intercepts[row * classes_ + c] = share * own[0] + 0.0;
-                       for (size_t k = 0; weights && k < models_; ++k)
-                         weights[(row * models_ + k) * classes_ + c] = own[1 + k];
-                     }
-                   }
+                   for_each_output(
+                       router, end - begin, scratch[thread], [&](size_t output, const double* own) {
+                         for (size_t row = begin; row < end; ++row, own += loss_->models() + 1)
+                           out[row * loss_->outputs() + output] = *own;
+                       });
                  });
 }
 

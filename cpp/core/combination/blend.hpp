@@ -4,46 +4,55 @@
 #include <memory>
 #include <vector>
 
-#include "combination/formula.hpp"
+#include "combination/losses/loss.hpp"
 #include "tree/router.hpp"
 
 namespace combitree {
 
-// A row's coefficients are those of its leaf in `regions`, plus, for each group, those of its
-// leaves in that group's corrections.
+// A row's coefficients are those of its leaf in `regions`, plus, for each output, those of its
+// leaves in that output's corrections.
 class Blend {
  public:
   using TreePtr = std::shared_ptr<Tree>;
+  using Corrections = std::vector<std::vector<TreePtr>>;
 
   // Throws std::invalid_argument if the parts do not fit together.
-  Blend(Formula formula, size_t models, size_t classes, TreePtr regions,
-        std::vector<std::vector<TreePtr>> corrections);
+  Blend(LossPtr loss, TreePtr regions, Corrections corrections);
 
-  const Formula& formula() const { return formula_; }
-  size_t models() const { return models_; }
-  size_t classes() const { return classes_; }
-  size_t groups() const { return corrections_.size(); }
+  const Loss& loss() const { return *loss_; }
   const TreePtr& regions() const { return regions_; }
-  const std::vector<std::vector<TreePtr>>& corrections() const { return corrections_; }
+  const Corrections& corrections() const { return corrections_; }
   const std::vector<int32_t>& features() const { return features_; }
+  // The coefficients at the root, for every row.
+  Blend root_only() const;
 
-  // Writes (rows, classes).
-  void predict(const Table& table, const Probas& probas, Workers& workers, double* out) const;
-  // Writes (rows, models, classes) and (rows, classes), in the units of the softmax formula.
-  // Either may be null.
-  void coefficients(const Table& table, Workers& workers, double* weights,
-                    double* intercepts) const;
+  // Writes (rows, width).
+  void predict(const Table& table, const Predictions& predictions, Workers& workers,
+               double* out) const;
+  // Writes (rows, models, outputs). Given predictions, a model that is absent from a row leaves its
+  // weight to the others, in equal parts.
+  void weights(const Table& table, const Predictions* predictions, Workers& workers,
+               double* out) const;
+  // Writes (rows, outputs).
+  void intercepts(const Table& table, Workers& workers, double* out) const;
+
+  // Fills in the answers of a transformed reading, whose rows are loaded in the router.
+  void answer(const Router& router, Reading& reading, std::vector<double>& scratch) const;
 
  private:
-  // Writes one group's coefficients for the loaded rows, as (count, 1 + models).
-  void sum_leaves(const Router& router, const int32_t* regions, size_t group, size_t count,
-                  double* out) const;
+  // Calls visit(output, coefficients) with (count, 1 + models) numbers for the loaded rows.
+  template <class Visit>
+  void for_each_output(const Router& router, size_t count, std::vector<double>& scratch,
+                       Visit visit) const;
+  void check_shape(const Table& table, const Predictions& predictions) const;
 
-  Formula formula_;
-  size_t models_, classes_;
+  LossPtr loss_;
   TreePtr regions_;
-  std::vector<std::vector<TreePtr>> corrections_;
+  Corrections corrections_;
   std::vector<int32_t> features_;
 };
+
+// A tree of one leaf.
+Blend::TreePtr single_leaf(std::vector<double> coefficients, double rows);
 
 }  // namespace combitree

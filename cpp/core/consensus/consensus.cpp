@@ -3,11 +3,11 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "consensus/mallows/centre.hpp"
 #include "consensus/medoid.hpp"
-#include "consensus/rows/matching.hpp"
-#include "consensus/rows/partition.hpp"
-#include "consensus/search/search.hpp"
-#include "consensus/topology/centre.hpp"
+#include "consensus/metrics/matching.hpp"
+#include "consensus/metrics/partition.hpp"
+#include "consensus/searched_centre.hpp"
 
 namespace combitree::consensus {
 namespace {
@@ -41,27 +41,27 @@ Consensus fit_consensus(const Sample& sample, Observations observed,
   if (options.metric == Metric::topology) index.emplace(sample, options.topology, workers);
   const Paths* paths = index ? &*index : nullptr;
   if (!paths) rows_for(observed.table);
-  const auto appraised = [&](const Tree& centre, Keep keep) {
-    return appraise(centre, keep, sample, paths, observed, options.metric, workers);
+  const auto described = [&](const Tree& centre, Keep keep) {
+    return describe_centre(centre, keep, sample, paths, observed, options.metric, workers);
   };
   if (options.method == Method::medoid) {
     const Medoid medoid = medoid_of(sample, paths, observed.table, options, workers);
-    return {appraised(medoid.tree, Keep::values_and_counts), {}, medoid.index};
+    return {described(medoid.tree, Keep::values_and_counts), {}, medoid.index};
   }
   if (!paths) {
     const Searched found = search_centre(sample, *observed.table, options, workers);
-    return {appraised(found.tree, found.smoothed ? Keep::values : Keep::nothing), {}, {}};
+    return {described(found.tree, found.smoothed ? Keep::values : Keep::nothing), {}, {}};
   }
   if (options.method == Method::mmd) {
     const Outline centre =
         nearest_outline(Shares(*paths, sample.weights), options.max_leaves, options.fill, workers);
     const Tree tree = tree_of(*paths, centre, sample.weights, workers, options.fill);
-    return {appraised(tree, Keep::nothing), {}, {}};
+    return {described(tree, Keep::nothing), {}, {}};
   }
   const MallowsOptions model{
       {paths->features().size(), options.topology}, options.radius, options.max_leaves};
   const MallowsFit fit = likeliest_centre(*paths, model, workers);
-  return {appraised(tree_of(*paths, fit.centre, sample.weights, workers), Keep::nothing),
+  return {described(tree_of(*paths, fit.centre, sample.weights, workers), Keep::nothing),
           likelihood_of(fit, *paths, model.space),
           {}};
 }
@@ -89,8 +89,8 @@ MixtureChoice choose_mixture(const Sample& sample, Observations observed, const 
     const Sample within(sample.trees, choice.mixture.weights_within(k, sample), sample.classifies);
     const Tree centre =
         tree_of(paths, choice.mixture.components[k].centre, within.weights, workers);
-    choice.centres.push_back(
-        appraise(centre, Keep::nothing, within, &paths, observed, Metric::topology, workers));
+    choice.centres.push_back(describe_centre(centre, Keep::nothing, within, &paths, observed,
+                                             Metric::topology, workers));
   }
   return choice;
 }

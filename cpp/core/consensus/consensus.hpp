@@ -1,8 +1,8 @@
 // The entry points: distances between trees, one centre for a sample, and several.
 #pragma once
 
-#include "consensus/appraisal.hpp"
-#include "consensus/topology/mixture.hpp"
+#include "consensus/mallows/mixture.hpp"
+#include "consensus/support.hpp"
 
 namespace combitree::consensus {
 
@@ -17,7 +17,7 @@ struct Likelihood {
 };
 
 struct Consensus {
-  Appraisal appraisal;
+  Centre centre;
   std::optional<Likelihood> likelihood;  // For Method::mle.
   std::optional<size_t> medoid;          // For Method::medoid.
 };
@@ -27,7 +27,7 @@ Consensus fit_consensus(const Sample& sample, Observations observed,
 
 struct MixtureChoice {
   Mixture mixture;
-  std::vector<Appraisal> centres;  // Each against the sample as its component weighs it.
+  std::vector<Centre> centres;  // Each against the sample as its component weighs it.
   std::vector<int32_t> features;
   std::vector<std::pair<size_t, double>> bics;  // For each number of components tried.
 };

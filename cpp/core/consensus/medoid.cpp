@@ -4,8 +4,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "consensus/rows/matching.hpp"
-#include "consensus/rows/partition.hpp"
+#include "consensus/metrics/matching.hpp"
+#include "consensus/metrics/partition.hpp"
 
 namespace combitree::consensus {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "consensus/topology/paths.hpp"
+#include "consensus/metrics/paths.hpp"
 #include "data/table.hpp"
 
 namespace combitree::consensus {

@@ -1,4 +1,4 @@
-// Weighted quantiles and means.
+// Weighted quantiles.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "consensus/sample.hpp"
+#include "data/mean.hpp"
 
 namespace combitree::consensus {
 
@@ -24,22 +25,5 @@ inline Weighted quantile(std::vector<Weighted> entries, double share) {
     if ((below += entry.weight) >= (share - kShareTolerance) * total) return entry;
   return entries.back();
 }
-
-// Never outside the values, whatever the rounding: equal ones stay as they are, and shares in [0,
-// 1].
-class Mean {
- public:
-  // The shares sum to 1.
-  void add(double value, double share) {
-    sum_ += share * value;
-    least_ = std::min(least_, value);
-    most_ = std::max(most_, value);
-  }
-  // 0 if there were none.
-  double value() const { return least_ <= most_ ? std::clamp(sum_, least_, most_) : 0; }
-
- private:
-  double sum_ = 0, least_ = std::numeric_limits<double>::infinity(), most_ = -least_;
-};
 
 }  // namespace combitree::consensus

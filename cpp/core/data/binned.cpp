@@ -2,162 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
+#include <stdexcept>
 
-#include "data/sorting.hpp"
 #include "runtime/memory.hpp"
 
 namespace combitree {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr size_t kSampleRows = 16384;
 constexpr size_t kBlock = 256;
-
-std::vector<Row> sample_of(Rows rows) {
-  std::vector<Row> sample = spread_through(rows.size, std::min(rows.size, kSampleRows), 0);
-  for (Row& position : sample) position = rows[position];
-  return sample;
-}
-
-struct Level {
-  double value, weight;
-};
-
-// Gives each bin an equal share of the weight still unbinned, so a heavy value costs only one bin.
-std::vector<double> quantile_edges(const std::vector<Level>& levels, size_t max_bins) {
-  double remaining = 0, filled = 0;
-  for (const Level& level : levels) remaining += level.weight;
-  std::vector<double> edges;
-  for (size_t i = 0; i + 1 < levels.size() && edges.size() + 1 < max_bins; ++i) {
-    const size_t bins_left = max_bins - edges.size();
-    filled += levels[i].weight;
-    if (levels.size() - i > bins_left && filled + levels[i + 1].weight / 2 <= remaining / bins_left)
-      continue;
-    edges.push_back(threshold_between(levels[i].value, levels[i + 1].value));
-    remaining -= filled;
-    filled = 0;
-  }
-  edges.push_back(kInfinity);
-  return edges;
-}
-
-class Placer {
- public:
-  Placer(Rows rows, Weights weights, const BinOptions& options)
-      : rows_(rows),
-        sample_(sample_of(rows)),
-        weights_(weights),
-        total_(weights.total(rows)),
-        options_(options) {}
-
-  // Leaves both lists empty if no split could use the column.
-  void place(const Column& column, FeatureBins& bins) const {
-    if (column.is_categorical())
-      bins.categories = common_categories(column);
-    else if (column.type != Column::Type::absent && !options_.categories_only)
-      bins.edges = edges(column);
-  }
-
- private:
-  std::vector<double> edges(const Column& column) const {
-    std::vector<double> values, weights;
-    if (column.type == Column::Type::sparse) {
-      for (size_t i = 0; i < column.stored; ++i) {
-        if (!std::binary_search(rows_.begin(), rows_.end(), column.indices[i])) continue;
-        values.push_back(static_cast<const double*>(column.data)[i]);
-        weights.push_back(weights_[column.indices[i]]);
-      }
-      const double stored = std::accumulate(weights.begin(), weights.end(), 0.0);
-      if (stored < options_.min_leaf) return {};
-      if (values.size() < rows_.size) {
-        values.push_back(0);
-        weights.push_back(total_ - stored);
-      }
-    } else {
-      values.resize(sample_.size());
-      column.gather(sample_.data(), sample_.size(), values.data());
-      for (const Row row : sample_) weights.push_back(weights_[row]);
-      if (sample_.size() < rows_.size) add_exceptions(column, values, weights);
-    }
-    std::vector<Level> levels;
-    bool missing = false;
-    for (const Row i : ascending_order(values)) {
-      if (std::isnan(values[i]))
-        missing = true;
-      else if (!levels.empty() && levels.back().value == values[i])
-        levels.back().weight += weights[i];
-      else
-        levels.push_back({values[i], weights[i]});
-    }
-    if (levels.size() + missing < 2) return {};
-    return quantile_edges(levels, std::min(options_.max_bins, kMostBins));
-  }
-
-  // A column that is constant in the sample may be a rare flag, so every row is searched for
-  // others.
-  void add_exceptions(const Column& column, std::vector<double>& values,
-                      std::vector<double>& weights) const {
-    const auto differs = [usual = values[0]](double value) {
-      return std::isnan(usual) ? !std::isnan(value) : value != usual;
-    };
-    if (std::any_of(values.begin(), values.end(), differs)) return;
-    double cells[kBlock];
-    for (size_t begin = 0; begin < rows_.size && values.size() < 2 * kSampleRows; begin += kBlock) {
-      const Rows block = rows_.part(begin, kBlock);
-      column.gather(block.data, block.size, cells);
-      for (size_t i = 0; i < block.size; ++i) {
-        if (!differs(cells[i])) continue;
-        values.push_back(cells[i]);
-        weights.push_back(weights_[block[i]]);
-      }
-    }
-  }
-
-  std::vector<int32_t> common_categories(const Column& column) const {
-    std::vector<double> weight;
-    bool missing = false;
-    double cells[kBlock];
-    for (size_t begin = 0; begin < rows_.size; begin += kBlock) {
-      const Rows block = rows_.part(begin, kBlock);
-      column.gather(block.data, block.size, cells);
-      for (size_t i = 0; i < block.size; ++i) {
-        if (std::isnan(cells[i])) {
-          missing = true;
-          continue;
-        }
-        const auto code = static_cast<size_t>(cells[i]);
-        if (code >= weight.size()) weight.resize(code + 1);
-        weight[code] += weights_[block[i]];
-      }
-    }
-    std::vector<int32_t> codes;
-    for (size_t code = 0; code < weight.size(); ++code)
-      if (weight[code] > 0) codes.push_back(static_cast<int32_t>(code));
-    if (codes.size() + missing < 2) return {};
-    std::stable_sort(codes.begin(), codes.end(),
-                     [&](int32_t a, int32_t b) { return weight[a] > weight[b]; });
-    codes.resize(std::min(codes.size(), kMostBins));
-    std::sort(codes.begin(), codes.end());
-    return codes;
-  }
-
-  Rows rows_;
-  std::vector<Row> sample_;
-  Weights weights_;
-  double total_;
-  BinOptions options_;
-};
-
-std::vector<FeatureBins> place_bins(const Table& table, const Placer& placer, Workers& workers) {
-  std::vector<FeatureBins> features(table.columns.size());
-  workers.run(features.size(), [&](size_t j, size_t) {
-    features[j].feature = static_cast<int32_t>(j);
-    placer.place(table.columns[j], features[j]);
-  });
-  return features;
-}
 
 // Finds cells' bins by bisection, eight cells abreast and without branches.
 class Finder {
@@ -167,11 +22,12 @@ class Finder {
     bounds_.insert(bounds_.end(), bins.categories.begin(), bins.categories.end());
     size_t padded = 1;
     while (padded < bounds_.size()) padded *= 2;
-    bounds_.resize(padded, kInfinity);
+    bounds_.resize(padded, std::numeric_limits<double>::infinity());
   }
 
   // `cells` and `out` have room for `count` rounded up to eight.
-  void find(const double* cells, size_t count, uint8_t* out) const {
+  template <class Found>
+  void find(const double* cells, size_t count, Found* out) const {
     const double* bounds = bounds_.data();
     for (size_t i = 0; i < count; i += 8) {
       size_t bin[8] = {};
@@ -179,7 +35,7 @@ class Finder {
         for (size_t j = 0; j < 8; ++j) bin[j] += (cells[i + j] > bounds[bin[j] + step - 1]) * step;
       for (size_t j = 0; j < 8; ++j) {
         const bool placed = exact_ ? cells[i + j] == bounds[bin[j]] : !std::isnan(cells[i + j]);
-        out[i + j] = static_cast<uint8_t>(placed ? bin[j] : missing_);
+        out[i + j] = static_cast<Found>(placed ? bin[j] : missing_);
       }
     }
   }
@@ -190,43 +46,100 @@ class Finder {
   bool exact_;
 };
 
-}  // namespace
-
-double threshold_between(double low, double high) {
-  const double middle = low / 2 + high / 2;
-  return low <= middle && middle < high ? middle : low;
+Bin bin_of_number(const FeatureBins& bins, double cell) {
+  if (std::isnan(cell)) return bins.missing_bin();
+  return static_cast<Bin>(std::lower_bound(bins.edges.begin(), bins.edges.end(), cell) -
+                          bins.edges.begin());
 }
 
-Binned::Binned(const Table& table, Rows rows, Weights weights, const BinOptions& options,
-               Workers& workers)
-    : Binned(table, place_bins(table, Placer(rows, weights, options), workers), workers) {}
+}  // namespace
 
-Binned::Binned(const Table& table, std::vector<FeatureBins> features, Workers& workers)
-    : rows_(table.rows), features_(std::move(features)) {
-  features_.erase(std::remove_if(features_.begin(), features_.end(),
-                                 [](const FeatureBins& bins) { return bins.missing_bin() == 0; }),
-                  features_.end());
+Binned::Binned(const Table& table, std::vector<FeatureBins> features, Workers& workers, bool by_row)
+    : rows_(table.rows), features_(std::move(features)), storage_(slots()) {
+  const auto is_number = [](const FeatureBins& bins) { return !bins.is_categorical(); };
+  if (is_too_sparse_for_bytes(table) && std::all_of(features_.begin(), features_.end(), is_number))
+    fill_sparse(table);
+  else
+    fill_dense(table, by_row, workers);
+}
 
-  require_memory(2.0 * rows_ * slots(), "binning X, at two bytes a cell,");
-  by_row_.reset(new uint8_t[rows_ * slots()]);
-  by_column_.reset(new uint8_t[rows_ * slots()]);
+void Binned::fill_dense(const Table& table, bool by_row, Workers& workers) {
+  for (size_t slot = 0; slot < slots(); ++slot)
+    if (bins(slot).missing_bin() <= kMostBins) storage_[slot].place = byte_slots_++;
+  require_memory(((1.0 + by_row) * byte_slots_ + 4.0 * (slots() - byte_slots_)) * rows_,
+                 "binning X");
+  by_column_ = Aligned<uint8_t>(rows_ * byte_slots_);
+  if (by_row) by_row_ = Aligned<uint8_t>(rows_ * byte_slots_);
+  for (size_t slot = 0; slot < slots(); ++slot) {
+    if (bins(slot).missing_bin() <= kMostBins)
+      storage_[slot].bytes = by_column_.data() + storage_[slot].place * rows_;
+    else
+      storage_[slot].wide.resize(rows_ + 8);
+  }
   const std::vector<Finder> finders(features_.begin(), features_.end());
-  const size_t step = kBlock * std::max<size_t>(1, 1024 / (slots() + 1));
+  const size_t step = kBlock * std::max<size_t>(1, 512 / (slots() + 1));
   workers.run_ranges(rows_, step, [&](size_t first, size_t last, size_t) {
     double cells[kBlock] = {};
     uint8_t found[kBlock];
-    const size_t width = slots();
+    const size_t width = byte_slots_;
     for (size_t begin = first; begin < last; begin += kBlock) {
       const size_t count = std::min(kBlock, last - begin);
-      for (size_t slot = 0; slot < width; ++slot) {
+      for (size_t slot = 0; slot < slots(); ++slot) {
+        Storage& own = storage_[slot];
         table.columns[features_[slot].feature].read(begin, count, cells);
+        if (!own.bytes) {
+          finders[slot].find(cells, count, own.wide.data() + begin);
+          continue;
+        }
         finders[slot].find(cells, count, found);
-        std::copy_n(found, count, by_column_.get() + slot * rows_ + begin);
-        uint8_t* across = by_row_.get() + begin * width + slot;
+        std::copy_n(found, count, by_column_.data() + own.place * rows_ + begin);
+        if (!by_row) continue;
+        uint8_t* across = by_row_.data() + begin * width + own.place;
         for (size_t i = 0; i < count; ++i) across[i * width] = found[i];
       }
     }
   });
+  workers.run_ranges(slots(), 1 + 65536 / (rows_ + 1), [&](size_t first, size_t last, size_t) {
+    for (size_t slot = first; slot < last; ++slot) {
+      Storage& own = storage_[slot];
+      own.has_missing = !own.bytes || std::memchr(own.bytes, bins(slot).missing_bin(), rows_);
+    }
+  });
+}
+
+void Binned::fill_sparse(const Table& table) {
+  if (slots() >> (32 - kBinBits))
+    throw std::invalid_argument("a sparse X may have at most 2^24 columns that a split could use");
+  const SparseMatrix& matrix = *table.sparse();
+  std::vector<int32_t> slot_of(table.columns.size(), -1);
+  for (size_t slot = 0; slot < slots(); ++slot) {
+    slot_of[bins(slot).feature] = static_cast<int32_t>(slot);
+    storage_[slot].zero_bin = bin_of_number(bins(slot), 0);
+  }
+  // Each row's place moves from its start to its end, which is the next row's start.
+  row_starts_.assign(rows_ + 2, 0);
+  matrix.for_each_entry(
+      [&](size_t row, size_t j, size_t) { row_starts_[row + 2] += slot_of[j] >= 0; });
+  std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
+  entries_.resize(row_starts_.back());
+  matrix.for_each_entry([&](size_t row, size_t j, size_t entry) {
+    if (slot_of[j] < 0) return;
+    const auto slot = static_cast<uint32_t>(slot_of[j]);
+    const Bin bin = bin_of_number(bins(slot), matrix.values[entry]);
+    storage_[slot].has_missing |= bin == bins(slot).missing_bin();
+    entries_[row_starts_[row + 1]++] = (slot << kBinBits) + bin;
+  });
+  for (size_t row = 0; row < rows_; ++row) {
+    const auto first = entries_.begin() + row_starts_[row],
+               last = entries_.begin() + row_starts_[row + 1];
+    if (!std::is_sorted(first, last)) std::sort(first, last);
+  }
+}
+
+Bin Binned::sparse_bin(size_t slot, Row row) const {
+  const uint32_t* end = entries(row + size_t{1});
+  const uint32_t* found = std::lower_bound(entries(row), end, slot << kBinBits);
+  return found != end && *found >> kBinBits == slot ? *found % (1 << kBinBits) : zero_bin(slot);
 }
 
 }  // namespace combitree

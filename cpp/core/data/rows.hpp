@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "data/table.hpp"
+#include "runtime/aligned.hpp"
 #include "runtime/random.hpp"
 #include "runtime/workers.hpp"
 
@@ -55,6 +56,13 @@ inline std::vector<Row> spread_through(size_t rows, size_t count, uint64_t seed)
   return chosen;
 }
 
+// All the rows, or `most` spread through them.
+inline std::vector<Row> sample_of(Rows rows, size_t most) {
+  std::vector<Row> sample = spread_through(rows.size, std::min(rows.size, most), 0);
+  for (Row& position : sample) position = rows[position];
+  return sample;
+}
+
 // Moves the rows for which goes_left(row) to the front, keeping both sides in order, and returns
 // how many they are. `spare` has room for `count` rows.
 template <class GoesLeft>
@@ -72,8 +80,9 @@ size_t partition_rows(Row* rows, size_t count, Row* spare, GoesLeft goes_left) {
 // The same, in parallel.
 template <class GoesLeft>
 size_t partition_rows(Row* rows, size_t count, Row* spare, GoesLeft goes_left, Workers& workers) {
-  constexpr size_t kStep = 16384;
-  if (count <= kStep || workers.size() == 1) return partition_rows(rows, count, spare, goes_left);
+  constexpr size_t kStep = 8192;
+  if (count <= 2 * kStep || workers.size() == 1)
+    return partition_rows(rows, count, spare, goes_left);
   std::vector<size_t> before(Workers::ranges(count, kStep) + 1);
   workers.run_ranges(count, kStep, [&](size_t begin, size_t end, size_t) {
     before[begin / kStep + 1] = partition_rows(rows + begin, end - begin, spare + begin, goes_left);
@@ -88,13 +97,20 @@ size_t partition_rows(Row* rows, size_t count, Row* spare, GoesLeft goes_left, W
   return before.back();
 }
 
+// One thread's working space.
+struct Scratch {
+  std::vector<double> doubles;
+  Aligned<float> floats;
+};
+
 // Adds up `width` numbers over the rows: add(block, sums, scratch) takes at most `block` at a time.
 // The order of the additions depends only on the sizes.
 template <class Add>
 std::vector<double> sum_over(Rows rows, size_t block, size_t width, Workers& workers, Add add) {
-  const size_t worth_a_task = std::max<size_t>(block, 32768 / width);
-  const size_t tasks = std::clamp<size_t>(rows.size / worth_a_task, 1, 16);
-  std::vector<std::vector<double>> parts(tasks), scratch(workers.size());
+  const size_t worth_a_task = std::clamp<size_t>(32768 / width, 4 * block, 4096);
+  const size_t tasks = std::clamp<size_t>(rows.size / worth_a_task, 1, 32);
+  std::vector<std::vector<double>> parts(tasks);
+  std::vector<Scratch> scratch(workers.size());
   workers.run(tasks, [&](size_t task, size_t thread) {
     parts[task].resize(width + 16);  // The extra keeps other threads' sums off these cache lines.
     const size_t begin = task * rows.size / tasks;

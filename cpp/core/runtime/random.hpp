@@ -13,6 +13,10 @@ class Random {
   uint64_t bits() { return mix(state_ += 0x9e3779b97f4a7c15); }
   // In [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
+  // In [0, 1), from nothing but its arguments.
+  static double of(uint64_t item, uint64_t seed) {
+    return static_cast<double>(mix((item + 1) * 0x9e3779b97f4a7c15 + seed) >> 11) * 0x1p-53;
+  }
   // In [0, count).
   uint64_t below(uint64_t count) { return bits() % count; }
 

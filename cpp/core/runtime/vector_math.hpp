@@ -63,12 +63,38 @@ COMBITREE_KERNEL double lane_log(double x) {
                                                  1. / 13, 1. / 15, 1. / 17, 1. / 19);
 }
 
-// `count` is a multiple of kLanes.
-COMBITREE_KERNEL double lane_dot(const double* a, const double* b, size_t count) {
-  double sum[kLanes] = {};
-  for (const double* end = a + count; a != end; a += kLanes, b += kLanes)
-    COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) sum[lane] += a[lane] * b[lane];
-  return ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+COMBITREE_KERNEL float lane_log(float x) {
+  constexpr uint32_t kOne = 0x3f800000, kRootHalf = 0x3f3504f3;
+  const uint32_t bits = same_bits<uint32_t>(x) + (kOne - kRootHalf);
+  const auto k = static_cast<float>(static_cast<int32_t>(bits >> 23) - 127);
+  const float m = same_bits<float>((bits & 0x007fffff) + kRootHalf), s = (m - 1) / (m + 1);
+  return k * 0.69314718f + 2 * s * polynomial(s * s, 1, 1. / 3, 1. / 5, 1. / 7, 1. / 9);
+}
+
+// Adds to sums[j] the dot product of `a` with the j-th `count` numbers of `b`. That is whole lanes.
+template <size_t kColumns, class Real>
+COMBITREE_KERNEL void lane_dots(const Real* a, const Real* b, size_t count, double* sums) {
+  Real parts[kColumns][kLanes] = {};
+  for (const Real* end = a + count; a != end; a += kLanes, b += kLanes)
+    for (size_t j = 0; j < kColumns; ++j)
+      COMBITREE_LANES for (size_t lane = 0; lane < kLanes; ++lane) parts[j][lane] +=
+          a[lane] * b[j * count + lane];
+  for (const Real* part : parts)
+    *sums++ +=
+        ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
+}
+
+template <class Real>
+COMBITREE_KERNEL double lane_dot(const Real* a, const Real* b, size_t count) {
+  double sum = 0;
+  lane_dots<1>(a, b, count, &sum);
+  return sum;
+}
+
+template <class Real>
+COMBITREE_KERNEL void subtract_from(Real* __restrict sum, const Real* __restrict term,
+                                    size_t count) {
+  for (size_t i = 0; i < count; ++i) sum[i] -= term[i];
 }
 
 template <class Real>

@@ -15,6 +15,9 @@
 
 namespace combitree {
 
+// For a number of leaves or of levels.
+constexpr size_t kUnlimited = INT32_MAX;
+
 // `stay` ends at this node and uses its value. `refuse` also ends here, and prediction then raises.
 enum class Way : int8_t { left, right, stay, refuse };
 

@@ -1,6 +1,6 @@
 #include "check.hpp"
 #include "consensus/consensus.hpp"
-#include "consensus/topology/mallows.hpp"
+#include "consensus/mallows/mallows.hpp"
 #include "consensus/trees.hpp"
 
 namespace combitree::consensus {

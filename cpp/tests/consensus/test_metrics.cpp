@@ -42,10 +42,10 @@ TEST("a fit reports its tree's true distances, and any thread count gives the sa
     for (const Method method : {Method::mmd, Method::medoid}) {
       const ConsensusOptions options{method, metric, {}, 4, true, true, {}, 0};
       Workers one, three(3);
-      const Appraisal found = fit_consensus(sample, {&random.table}, options, one).appraisal;
+      const Centre found = fit_consensus(sample, {&random.table}, options, one).centre;
       CHECK(found.tree.n_leaves() <= 4);
       CHECK(found.distances ==
-            fit_consensus(sample, {&random.table}, options, three).appraisal.distances);
+            fit_consensus(sample, {&random.table}, options, three).centre.distances);
       for (size_t t = 0; t < sample.size(); ++t)
         NEAR(found.distances[t], by_definition(metric, found.tree, random.owned[t], random.table),
              1e-12);

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "consensus/sample.hpp"
-#include "consensus/topology/builder.hpp"
 #include "data/table.hpp"
 #include "runtime/random.hpp"
+#include "tree/builder.hpp"
 
 namespace combitree::consensus {
 

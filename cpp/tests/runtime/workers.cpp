@@ -15,13 +15,30 @@ TEST("every task runs once, round after round") {
   CHECK(runs == std::vector<int>(97, 500));
 }
 
-TEST("a run inside a task is done in place") {
+TEST("runs inside tasks finish, and no two tasks of one run share a thread") {
   Workers workers(3);
   std::vector<size_t> sums(6);
+  std::atomic<int> clashes{0};
   workers.run(6, [&](size_t outer, size_t) {
-    workers.run(5, [&](size_t inner, size_t thread) { sums[outer] += inner + 100 * thread; });
+    std::vector<size_t> parts(3);
+    std::vector<std::atomic<int>> busy(3);
+    workers.run(500, [&](size_t inner, size_t thread) {
+      clashes += busy[thread]++;
+      parts[thread] += inner;
+      --busy[thread];
+    });
+    sums[outer] = std::accumulate(parts.begin(), parts.end(), size_t{0});
   });
-  CHECK(sums == std::vector<size_t>(6, 10));
+  CHECK(clashes == 0 && sums == std::vector<size_t>(6, 499 * 250));
+}
+
+TEST("an exception in an inner run reaches the outermost caller") {
+  Workers workers(3);
+  THROWS("seven", workers.run(4, [&](size_t, size_t) {
+    workers.run(50, [](size_t task, size_t) {
+      if (task == 7) throw std::runtime_error("seven");
+    });
+  }));
 }
 
 TEST("a task's exception reaches the caller and leaves the workers usable") {

@@ -1,29 +1,34 @@
 """Fitting one of the user's estimators, and lining its probabilities up with the classes."""
 
 from dataclasses import dataclass
-from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
-from sklearn import get_config
 from sklearn.base import clone
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
+
+from combitree.data.labels import LabelIndex
 
 
 @dataclass(frozen=True)
 class BaseModel:
-    """A fitted estimator, and the label that each of its output columns stands for."""
+    """A fitted estimator, and the label that each of its output columns stands for. A regressor
+    has no labels."""
 
     name: str
     estimator: Any
     labels: list[Any]
 
-    def probabilities(self, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
+    def answers(self, X: Any, classes: NDArray[Any] | None) -> NDArray[np.float64]:
+        """As a combiner takes them. `classes` is None for a regressor."""
+        if classes is not None:
+            return self._probabilities(X, classes)
+        own = np.asarray(self.estimator.predict(X), dtype=np.float64)
+        return own[:, 0] if own.shape[1:] == (1,) else own
+
+    def _probabilities(self, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
         """Shape (rows, classes), with zeros for the classes that it never saw."""
         if hasattr(self.estimator, "predict_proba"):
             own = np.asarray(self.estimator.predict_proba(X), dtype=np.float64)
@@ -47,11 +52,12 @@ class BaseModel:
         return aligned
 
 
-def check_estimator(name: str, estimator: Any) -> None:
+def check_classifier(name: str, estimator: Any) -> None:
     if not hasattr(estimator, "predict_proba") and not hasattr(estimator, "decision_function"):
         raise ValueError(
             f"model {name!r} has neither predict_proba nor decision_function; use a classifier "
-            "that has one, such as VotingClassifier(voting='soft') in place of a hard vote"
+            "that has one, such as VotingClassifier(voting='soft') in place of a hard vote. For "
+            "regressors, use LocalStackingRegressor"
         )
     if any(v == "ovo" for v in _parameters(estimator, "decision_function_shape").values()) and (
         not hasattr(estimator, "predict_proba")
@@ -69,7 +75,11 @@ def adopt(name: str, estimator: Any, classes: NDArray[Any]) -> BaseModel:
             "let cv be a number of folds"
         )
     labels, known = np.asarray(estimator.classes_).tolist(), classes.tolist()
-    if labels == list(range(len(known))) and isinstance(known[0], str):
+    places = list(map(LabelIndex(known, f"model {name!r}").find, labels))
+    respelt = [a if at is None else known[at] for a, at in zip(labels, places, strict=True)]
+    if set(known) <= set(respelt) or None not in places:
+        labels = respelt
+    elif labels == list(range(len(known))) and isinstance(known[0], str):
         labels = known  # It was fitted on the labels' positions, as XGBoost must be.
     shifted = labels == list(range(len(known))) != known
     if shifted or not set(labels) & set(known):
@@ -81,13 +91,27 @@ def adopt(name: str, estimator: Any, classes: NDArray[Any]) -> BaseModel:
 
 
 def fit_model(
-    name: str, estimator: Any, X: Any, y: NDArray[Any], weights: Any, classes: NDArray[Any]
+    name: str, estimator: Any, X: Any, y: NDArray[Any], extra: dict[str, Any], classes: Any
 ) -> BaseModel:
-    """Fit a clone on the user's own labels or, if it refuses them, on 0, 1, 2, ..."""
+    """Fit a clone, with `extra` keywords. `classes` is None for a regressor."""
+    if classes is not None:
+        return _fit_classifier(name, estimator, X, y, extra, classes)
+    model = clone(estimator)
+    try:
+        model.fit(X, y, **extra)
+    except Exception as refusal:
+        refusal.add_note(f"Raised while fitting model {name!r}.")
+        raise
+    return BaseModel(name, model, [])
+
+
+def _fit_classifier(
+    name: str, estimator: Any, X: Any, y: NDArray[Any], extra: dict[str, Any], classes: NDArray[Any]
+) -> BaseModel:
+    """On the user's own labels or, if it refuses them, on 0, 1, 2, ..."""
     seen, positions = np.unique(y, return_inverse=True)
     if len(seen) == 1:  # Many estimators refuse this, and there is only one answer.
         return BaseModel(name, DummyClassifier().fit(positions, positions), seen.tolist())
-    extra = {} if weights is None else dict.fromkeys(weight_keys(name, estimator), weights)
     unseen = set(classes.tolist()) - set(seen.tolist())
     class_weights = {
         key: value
@@ -127,49 +151,6 @@ def fit_model(
         if hasattr(model, "classes_")
         else BaseModel(name, model, seen.tolist())
     )
-
-
-def weight_keys(name: str, estimator: Any) -> list[str]:
-    """The fit parameters that carry sample weights to every step that can use them."""
-    keys = _weight_keys(estimator)
-    if not keys:
-        raise ValueError(
-            f"sample_weight was given, but model {name!r} cannot take it; leave out the weights "
-            "or that model"
-        )
-    return ["sample_weight"] if get_config()["enable_metadata_routing"] else keys
-
-
-def _weight_keys(estimator: Any) -> list[str]:
-    """Empty if the weights would not reach the step that classifies."""
-    if isinstance(estimator, Pipeline):
-        *earlier, (name, last) = estimator.steps
-        keys = [f"{name}__{key}" for key in _weight_keys(last)]
-        return keys and keys + _transformer_keys(earlier)
-    inner = getattr(estimator, "estimator", None)
-    if isinstance(estimator, CalibratedClassifierCV) and hasattr(inner, "fit"):
-        # By itself it would weight only the calibration, and go on with a warning.
-        keys = _weight_keys(inner)
-        return keys and sorted({"sample_weight", *keys})
-    if has_fit_parameter(estimator, "sample_weight"):
-        return ["sample_weight"]
-    # scikit-learn's wrappers pass keywords on or raise. Another library's might swallow them.
-    parameters = signature(estimator.fit).parameters.values()
-    if type(estimator).__module__.startswith("sklearn.") and any(
-        each.kind is Parameter.VAR_KEYWORD for each in parameters
-    ):
-        return _weight_keys(inner) if hasattr(inner, "fit") else ["sample_weight"]
-    return []
-
-
-def _transformer_keys(steps: list[tuple[str, Any]]) -> list[str]:
-    keys = []
-    for name, step in steps:
-        if isinstance(step, Pipeline):
-            keys += [f"{name}__{key}" for key in _transformer_keys(step.steps)]
-        elif hasattr(step, "fit") and has_fit_parameter(step, "sample_weight"):
-            keys.append(f"{name}__sample_weight")
-    return keys
 
 
 def _parameters(estimator: Any, name: str) -> dict[str, Any]:

@@ -1,24 +1,18 @@
-"""Many small combination trees, summed."""
+"""Many small combination trees, summed, for classes or for numbers."""
 
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from combitree import _core
-from combitree.combination.combiner import Combiner, held_out_scores, shares
-from combitree.combination.progress import progress_bar
-from combitree.combination.text import describe_boosting
-from combitree.combination.training import Training
-from combitree.combination.validation import fold_roles
-from combitree.data.options import check_integer, check_number, seed_of, thread_count
+from combitree.combination.boosting_learner import BoostingLearner
+from combitree.combination.classifier import Classifier
+from combitree.combination.regressor import Regressor
 
 
-class BoostedCombination(Combiner):
+class BoostedCombination(Classifier, BoostingLearner):
     """Logit pooling whose weights are a sum of many small trees: the most accurate combiner.
 
     Each validation fold boosts its own model from the global blend. All stop together when their
-    held-out loss stops falling, and are averaged.
+    held-out loss stops falling, and are averaged. If no fold trained on some rows, a last model
+    takes them all.
 
     Parameters
     ----------
@@ -30,6 +24,7 @@ class BoostedCombination(Combiner):
     cv : "auto", a number of folds, a scikit-learn splitter, or a list of (train, test) rows.
     max_bins : thresholds are tried between this many quantile bins.
     fit_intercept : whether regions may shift the scores by themselves.
+    prior, inputs : as for `CombinationTree`.
     n_jobs : threads; None means every core. The result does not depend on it.
     random_state : shuffles the folds and samples rows and columns. None is a fixed seed.
     verbose : whether to show a progress bar.
@@ -39,13 +34,9 @@ class BoostedCombination(Combiner):
     classes_, model_names_, learning_rate_, smoothing_
     n_rounds_ : the rounds kept; 0 if the global blend was best.
     held_out_losses_ : the mean held-out log loss after 0, 1, ... rounds.
-    feature_importances_ : each feature's share of the splits' gains.
+    feature_importances_ : each feature's share of the held-out gain that chance does not explain.
     cv_results_ : as for `CombinationTree`.
     """
-
-    n_rounds_: int
-    learning_rate_: float
-    held_out_losses_: NDArray[np.float64]
 
     def __init__(
         self,
@@ -58,6 +49,8 @@ class BoostedCombination(Combiner):
         cv: Any = "auto",
         max_bins: int = 64,
         fit_intercept: bool = True,
+        prior: Any = None,
+        inputs: str = "probabilities",
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: bool = False,
@@ -70,50 +63,61 @@ class BoostedCombination(Combiner):
         self.cv = cv
         self.max_bins = max_bins
         self.fit_intercept = fit_intercept
+        self.prior = prior
+        self.inputs = inputs
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
-    def export_text(self) -> str:
-        """The starting weights, and the features along which they change most."""
-        self._require_fitted()
-        return describe_boosting(self, self.n_rounds_)
 
-    def _options(self, rows: int, row_weight: float) -> dict[str, Any]:
-        return {
-            "pooling": "logit",
-            "floor": 0,
-            "max_rounds": check_integer("max_rounds", self.max_rounds, 0),
-            "learning_rate": self._rate(rows),
-            "max_leaves": check_integer("max_leaves", self.max_leaves, 2, 128),
-            "shrinkage": self._shrinkage(rows) * row_weight,
-            "max_bins": check_integer("max_bins", self.max_bins, 2, 255),
-        }
+class BoostedCombinationRegressor(Regressor, BoostingLearner):
+    """A blend of forecasts whose weights are a sum of many small trees.
 
-    def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
-        options["seed"] = seed_of(self.random_state)
-        roles = fold_roles(self.cv, training, groups, options["seed"])
-        with progress_bar(self.verbose, "boosting", "rounds") as report:
-            result = _core.boost(training, roles, options, thread_count(self.n_jobs), report)
-            if report:
-                report(max(0, len(result["held_out_losses"]) - 1))
-        return {
-            "blend_": result["blend"],
-            "n_rounds_": result["rounds"],
-            "learning_rate_": options["learning_rate"],
-            "held_out_losses_": result["held_out_losses"],
-            "feature_importances_": shares(result["gains"]),
-            "cv_results_": held_out_scores(training, result, 0, "boosted", result["rounds"]),
-        }
+    Parameters
+    ----------
+    loss : "squared_error", "absolute_error" or "quantile".
+    quantiles : with loss="quantile", the ascending levels of the models' forecasts.
+    The others are those of `BoostedCombination`.
 
-    def _rate(self, rows: int) -> float:
-        if self.learning_rate == "auto":
-            # More rows make each step surer, so it can be longer.
-            return float(np.clip(0.15 * (rows / 10_000) ** 0.08, 0.15, 0.3))
-        return check_number("learning_rate", self.learning_rate, 1e-4, '"auto"', 1)
+    Attributes
+    ----------
+    quantiles_ : the levels, or None.
+    intercept_per_spread_ : whether intercepts are multiples of a row's spread; see `intercepts`.
+    clip_ : if not None, forecasts are first held within so many median deviations of their median.
+    held_out_losses_ : the held-out objective after 0, 1, ... rounds, in which wild rows count for
+        less. It is scaled to start at the global blend's loss.
+    The others are those of `BoostedCombination`.
+    """
 
-    def _shrinkage(self, rows: int) -> float:
-        if self.shrinkage == "auto":
-            # Large tables are sampled, and each sampled row stands for several.
-            return float(25 * max(1, rows / 10_000) ** 0.5)
-        return check_number("shrinkage", self.shrinkage, also='"auto"', most=1e15)
+    def __init__(
+        self,
+        loss: str = "squared_error",
+        *,
+        quantiles: Any = None,
+        max_rounds: int = 1000,
+        learning_rate: float | str = "auto",
+        max_leaves: int = 12,
+        min_samples_leaf: int = 5,
+        shrinkage: float | str = "auto",
+        cv: Any = "auto",
+        max_bins: int = 64,
+        fit_intercept: bool = True,
+        prior: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.loss = loss
+        self.quantiles = quantiles
+        self.max_rounds = max_rounds
+        self.learning_rate = learning_rate
+        self.max_leaves = max_leaves
+        self.min_samples_leaf = min_samples_leaf
+        self.shrinkage = shrinkage
+        self.cv = cv
+        self.max_bins = max_bins
+        self.fit_intercept = fit_intercept
+        self.prior = prior
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose

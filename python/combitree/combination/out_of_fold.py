@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from joblib.parallel import get_active_backend
 from numpy.typing import NDArray
+from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from combitree.combination.base_models import BaseModel, fit_model
@@ -17,8 +19,13 @@ from combitree.data.subsets import take_rows
 class Labelled:
     X: Any
     y: NDArray[Any]
-    weights: NDArray[np.float64] | None
-    classes: NDArray[Any]
+    classes: NDArray[Any] | None
+    parameters: dict[str, dict[str, Any]]  # Each model's keywords for fit.
+
+
+def takes_kernel(estimator: Any) -> bool:
+    """True if X has a column for each training row."""
+    return hasattr(estimator, "__sklearn_tags__") and bool(get_tags(estimator).input_tags.pairwise)
 
 
 def fit_base_models(
@@ -28,36 +35,55 @@ def fit_base_models(
     n_jobs: int | None,
     verbose: bool,
 ) -> tuple[dict[str, BaseModel], dict[str, NDArray[np.float64]]]:
-    """Return the models fitted on all rows, and their mean held-out probabilities for each row."""
+    """Return the models fitted on all rows, and their mean held-out answer for each row, which is
+    NaN for a row that was never held out."""
     # The full fits are the longest, so they start first.
     jobs: list[tuple[tuple[str, Any], Any]] = [(pair, None) for pair in estimators]
     jobs += [(pair, split) for pair in estimators for split in folds.splits]
     # As separate arguments, so that joblib shares a large X between jobs and Dask sends it once.
     calls = (
-        delayed(_run)(*pair, split, data.X, data.y, data.weights, data.classes)
+        delayed(_run)(*pair, split, data.X, data.y, data.parameters[pair[0]], data.classes)
         for pair, split in jobs
     )
-    models = {}
-    sums = {name: np.zeros((len(data.y), len(data.classes))) for name, _ in estimators}
+    streams = get_active_backend()[0].supports_return_generator
+    models, sums = {}, dict[str, NDArray[np.float64]]()
     with progress_bar(verbose, "base models", "fits", len(jobs)) as report:
-        for done, result in enumerate(Parallel(n_jobs, return_as="generator")(calls)):
+        results = Parallel(n_jobs, return_as="generator" if streams else "list")(calls)
+        for done, result in enumerate(results):
             (name, _), split = jobs[done]
             if split is None:
                 models[name] = result
             else:
+                if name not in sums:
+                    sums[name] = np.zeros((len(data.y), *result.shape[1:]))
                 sums[name][split[1]] += result
             if report:
                 report(done + 1)
-    times = np.maximum(folds.times_held_out, 1)[:, None]
-    return models, {name: np.divide(total, times, out=total) for name, total in sums.items()}
+    times = np.where(folds.times_held_out, folds.times_held_out, np.nan)
+    return models, {name: np.divide(total.T, times, out=total.T).T for name, total in sums.items()}
 
 
 def _run(
-    name: str, estimator: Any, split: Any, X: Any, y: NDArray[Any], weights: Any, classes: Any
+    name: str,
+    estimator: Any,
+    split: Any,
+    X: Any,
+    y: NDArray[Any],
+    extra: dict[str, Any],
+    classes: Any,
 ) -> Any:
     if split is None:
-        return fit_model(name, estimator, X, y, weights, classes)
+        return fit_model(name, estimator, X, y, extra, classes)
     train, test = split
-    weights = None if weights is None else weights[train]
-    model = fit_model(name, estimator, take_rows(X, train), y[train], weights, classes)
-    return model.probabilities(take_rows(X, test), classes)
+    extra = {key: take_rows(v, train) if _has_rows(v, len(y)) else v for key, v in extra.items()}
+    seen, new = take_rows(X, train), take_rows(X, test)
+    if takes_kernel(estimator):
+        seen, new = (
+            take_rows(np.asarray(k).T if isinstance(k, list) else k.T, train).T for k in (seen, new)
+        )
+    return fit_model(name, estimator, seen, y[train], extra, classes).answers(new, classes)
+
+
+def _has_rows(value: Any, rows: int) -> bool:
+    shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
+    return tuple(shape[:1]) == (rows,)

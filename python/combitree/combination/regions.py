@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from combitree.combination.combiner import Combiner
-from combitree.splits import Splits, Way, number_text
+from combitree import _core
+from combitree.tree.nodes import Way
+from combitree.tree.splits import Splits
 
 _Step = tuple[int, Way]  # A split, and the side taken.
 
@@ -17,39 +19,38 @@ class Region:
     node: int
     conditions: list[str]  # One for each feature that bounds it.
     rows: float
-    weights: NDArray[np.float64]  # (models, classes), as Combiner.weights gives.
-    intercepts: NDArray[np.float64]  # (classes,)
+    weights: NDArray[np.float64]  # (models, outputs). Two classes are one output.
+    intercepts: NDArray[np.float64]  # (outputs,)
 
 
-def regions_of(combiner: Combiner, with_gaps: Collection[int] = ()) -> list[Region]:
+def regions_of(combiner: Any, with_gaps: Collection[int] = ()) -> list[Region]:
     """From left to right. The rules say where missing values go for the features `with_gaps`."""
     splits = Splits(combiner.blend_.regions, combiner.schema_, imported=False)
-    state, models = splits.state, len(combiner.model_names_)
+    nodes = splits.nodes
     bounds: dict[int, dict[int, _Bounds]] = {0: {}}
     regions = []
-    for node, _, parent, side in splits.walk():
+    for node, _, parent, side in splits.nodes.walk():
         if parent >= 0:
-            feature, above = int(state["feature"][parent]), bounds[parent]
+            feature, above = int(nodes.feature[parent]), bounds[parent]
             bounds[node] = above | {
                 feature: above.get(feature, _Bounds()).then(splits, parent, side)
             }
-        if not splits.is_leaf(node):
+        if not splits.nodes.is_leaf(node):
             continue
         conditions = [each.text(splits, f in with_gaps) for f, each in bounds[node].items()]
-        rows = float(state["count"][node])
-        regions.append(Region(node, conditions, rows, *coefficients(state["values"][node], models)))
+        rows = float(nodes.count[node])
+        regions.append(
+            Region(node, conditions, rows, *coefficients(nodes.values[node], combiner.blend_))
+        )
     return regions
 
 
 def coefficients(
-    values: NDArray[np.float64], models: int
+    values: NDArray[np.float64], blend: _core.Blend
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """A node's values, as a Region's weights and intercepts."""
-    values = values.reshape(-1, models + 1)
-    if len(values) == 1:  # Two classes share their weights and halve their intercept.
-        values = np.repeat(values, 2, axis=0)
-        values[:, 0] *= -0.5, 0.5
-    return values[:, 1:].T, values[:, 0] + 0.0
+    values = values.reshape(-1, blend.models + 1)
+    return values[:, 1:].T, values[:, 0] * blend.settings.get("unit", [1])[0] + 0.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class _Bounds:
     takes_missing: bool = True
 
     def then(self, splits: Splits, node: int, side: Way) -> "_Bounds":
-        missing = self.takes_missing and bool(splits.state["fallback"][node] == side)
+        missing = self.takes_missing and bool(splits.nodes.fallback[node] == side)
         if node in splits.sets or splits.parts_missing_from_present(node):
             keep_bounds = (
                 node not in splits.sets and side == Way.LEFT and (self.lower or self.upper)
@@ -81,7 +82,7 @@ class _Bounds:
         assert last is not None
         text = splits.condition(*last)
         if self.lower and self.upper:
-            text = f"{number_text(splits.state['threshold'][self.lower[0]])} < {text}"
+            text = f"{splits.threshold_text(self.lower[0])} < {text}"
         if mention_missing and self.takes_missing and not text.endswith(" is missing"):
             return f"({text} or missing)"
         return text

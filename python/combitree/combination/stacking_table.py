@@ -19,13 +19,29 @@ def table_for_combiner(X: Any) -> Source:
 
 def usable_columns(source: Source) -> list[int] | None:
     """Those that a tree can split on, or None to leave it to the combiner."""
-    if source.floats is not None or isinstance(source, SparseSource):
+    if isinstance(source, SparseSource):
         return None
     usable = []
     for index in range(source.width):
         try:
             source.column(index)
+            source.require_exact([index])
         except UnusableColumnError:
             continue
         usable.append(index)
     return usable
+
+
+def table_for_copies(X: Any, source: Source) -> Source:
+    """A table whose rows are equal where X's are."""
+    if source.width:
+        return source
+    if isinstance(X, np.ndarray) and X.ndim > 2:
+        return source_of(X.reshape(len(X), -1))
+    texts = np.array(
+        [repr(row) for row in np.asarray(X, object)]
+        if hasattr(X, "__array__")
+        else list(map(repr, X)),
+        object,
+    )
+    return source_of(texts[:, None])

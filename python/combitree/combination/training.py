@@ -1,98 +1,91 @@
 """A combiner's training data, checked and in the core's terms."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from combitree import _core
-from combitree.combination.probas import Arrays, read_probas
+from combitree.combination.outputs import Outputs
+from combitree.combination.predictions import Predictions, read_predictions
+from combitree.data.alignment import index_of
+from combitree.data.copies import find_copies
+from combitree.data.folds import Folds, Rows, plan_folds
 from combitree.data.schema import Schema, learn_schema
-from combitree.data.sources import Source
-from combitree.data.targets import check_weights, encode_labels
+from combitree.data.sources import source_of
+from combitree.data.targets import check_weights, encode_labels, evidence_weights
 
 _RARE_CATEGORY_ROWS = 5
-_HEAVIEST_MEAN_WEIGHT = 1e6
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """Those of `fit`.
+
+    batches: for each row, which fold's models made its predictions, if a stack knows.
+    """
+
+    X: Any
+    y: Any
+    predictions: Any
+    sample_weight: Any = None
+    groups: Any = None
+    classes: Any = None
+    split_on: Any = None
+    feature_names: Any = None
+    batches: NDArray[np.uint8] | None = None
 
 
 @dataclass(frozen=True)
 class Training:
     schema: Schema
     table: _core.Table
-    classes: NDArray[Any]
-    labels: NDArray[np.int32]
-    names: list[str]
-    probas: Arrays
+    target: NDArray[Any]  # Class codes, or real numbers.
+    predictions: Predictions
     weights: NDArray[np.float64] | None
-    row_weight: float  # What one row's worth of evidence weighs.
-    smoothing: float  # Added to probabilities before their log-odds are taken.
+    rows: Rows
+    batches: NDArray[np.uint8] | None
 
-    @property
-    def rows(self) -> int:
-        return self.table.rows
+    def folds(self, cv: Any, seed: int) -> Folds:
+        folds = plan_folds(cv, self.rows, seed, self.target)
+        return replace(folds, batches=self.batches) if folds.batches is None else folds
 
 
-def read_training(
-    source: Source,
-    y: Any,
-    probas: Any,
-    sample_weight: Any,
-    *,
-    classes: Any,
-    split_on: Any,
-    min_leaf: int,
-    weights_are_counts: bool,
-) -> Training:
+def read_training(given: Arguments, read_target: Any, min_leaf: int) -> tuple[Training, Outputs]:
+    """`read_target(given, rows)` returns the target and the Outputs."""
+    source = source_of(given.X)
+    source.name_columns(given.feature_names)
     if source.rows == 0:
         raise ValueError("X has no rows")
-    known, labels = _classes_and_labels(y, source.rows, classes)
-    names, arrays = read_probas(probas, source.rows, known)
-    weights = None if sample_weight is None else _row_counts(sample_weight, source.rows)
-    # Uneven weights say less than their sum suggests: Kish's effective size is sum(w) / this.
-    row_weight = (
-        1.0
-        if weights is None or weights_are_counts
-        else float(np.square(weights).sum() / weights.sum())
-    )
-    features = (
-        source.worth_splitting() if split_on is None else source.positions(split_on, "split_on")
-    )
-    rare = min(min_leaf, _RARE_CATEGORY_ROWS) * row_weight
-    schema, table = learn_schema(source, features, rare * (1 - 1e-9), weights)
-    smoothing = _smoothing(np.bincount(labels, weights))
-    return Training(schema, table, known, labels, names, arrays, weights, row_weight, smoothing)
+    target, outputs = read_target(given, source.rows)
+    index = index_of(given.y if index_of(given.X) is None else given.X)
+    predictions = read_predictions(given.predictions, source.rows, outputs, index)
+    copies = find_copies(source, target)
+    weights = evidence_weights(given.sample_weight, source.rows, copies)
+    groups = None if given.groups is None else encode_labels(given.groups, source.rows, "groups")[1]
+    rows = Rows(source.rows, target if outputs.classifies else None, groups, copies)
+    features = None if given.split_on is None else source.positions(given.split_on, "split_on")
+    counted = None if weights is None else weights > 0
+    schema, table = learn_schema(source, features, min(min_leaf, _RARE_CATEGORY_ROWS), counted)
+    source.require_exact(features)
+    return Training(schema, table, target, predictions, weights, rows, given.batches), outputs
 
 
-def _smoothing(totals: NDArray[Any]) -> float:
-    """Far below the rarest class's share, or its probabilities would all look alike."""
-    return float(np.clip(0.02 * totals[totals > 0].min() / totals.sum(), 1e-8, 0.002))
-
-
-def _classes_and_labels(y: Any, rows: int, classes: Any) -> tuple[NDArray[Any], NDArray[np.int32]]:
-    known, labels = encode_labels(y, rows)
-    if classes is not None:
-        seen, known = known, encode_labels(classes)[0]
-        place = {label: index for index, label in enumerate(known.tolist())}
-        if strays := [label for label in seen.tolist() if label not in place]:
-            raise ValueError(f"y has the label {strays[0]!r}, which classes does not list")
-        labels = np.array([place[label] for label in seen.tolist()], np.int32).take(labels)
-    if len(known) < 2:
-        raise ValueError(f"y has only one class, {known.tolist()[0]!r}; there must be two or more")
-    if len(known) > _core.MOST_CLASSES:
+def prior_weights(prior: Any, names: list[str]) -> list[float]:
+    """One for each model, summing to one; or none. A model that a dict leaves out gets 0."""
+    if prior is None:
+        return []
+    if hasattr(prior, "items"):
+        named: Mapping[str, Any] = {str(name): weight for name, weight in prior.items()}
+        if unknown := [name for name in named if name not in names]:
+            raise ValueError(f"prior names the model {unknown[0]!r}, but the models are {names}")
+        prior = [named.get(name, 0) for name in names]
+    if np.shape(prior) != (len(names),):
         raise ValueError(
-            f"y has {len(known)} classes, and the limit is {_core.MOST_CLASSES}; is it continuous?"
+            f"prior must be a dict, or have a weight for each of {names}; got {prior!r}"
         )
-    return known, labels
-
-
-def _row_counts(sample_weight: Any, rows: int) -> NDArray[np.float64]:
-    """Weights count as rows. Shares that sum to one would leave no region with enough rows, and
-    enormous weights would overflow, so their mean is brought within range."""
-    weights = check_weights(sample_weight, "sample_weight", rows)
-    largest = float(weights.max())
-    relative = float((weights / largest).sum() / np.count_nonzero(weights))
-    mean = min(max(relative * largest, 1.0), _HEAVIEST_MEAN_WEIGHT)
-    if mean != relative * largest:
-        weights = weights / largest * (mean / relative)
-    return weights
+    weights = check_weights(prior, "prior", len(names))
+    weights = weights / weights.max()
+    return list(weights / weights.sum())

@@ -1,26 +1,15 @@
-"""One combination tree."""
+"""One combination tree, for classes or for numbers."""
 
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import clone
-from sklearn.utils import Bunch
-
-from combitree import _core
-from combitree.combination.combiner import Combiner, held_out_scores, shares
-from combitree.combination.progress import progress_bar
-from combitree.combination.text import describe_regions
-from combitree.combination.training import Training
-from combitree.combination.validation import fold_roles, no_folds
-from combitree.data.options import check_choice, check_integer, check_number, seed_of, thread_count
-
-_SHRINKAGES = {"logit": (20.0, 6.0, 80.0), "brier": (120.0, 30.0, 500.0)}
-# Beyond this many rows, regions are so large that the choice of shrinkage makes no difference.
-_MOST_ROWS_TO_TUNE = 100_000
+from combitree.combination.classifier import Classifier
+from combitree.combination.outputs import Outputs
+from combitree.combination.regressor import Regressor
+from combitree.combination.tree_learner import TreeLearner
+from combitree.data.options import check_choice, check_number
 
 
-class CombinationTree(Combiner):
+class CombinationTree(Classifier, TreeLearner):
     """A tree that gives each region of the feature space its own weights for the base models.
 
     Parameters
@@ -36,6 +25,10 @@ class CombinationTree(Combiner):
     max_bins : thresholds are tried between this many quantile bins; None tries every one.
     fit_intercept : with logit pooling, whether a region may shift the scores by itself.
     floor : with Brier pooling, no class gets less than this share of the models' mean.
+    prior : {model: weight}, toward which the global blend is pulled. By default validation chooses
+        between equal weights for all models and for the best few.
+    convex : whether each region's weights must be at least 0 and sum to one.
+    inputs : "scores" takes two classes' scores on any scale and in either direction.
     n_jobs : threads; None means every core. The result does not depend on it.
     random_state : shuffles the folds. None is a fixed seed.
     verbose : whether to show a progress bar.
@@ -47,14 +40,12 @@ class CombinationTree(Combiner):
     cv_results_ : {"name": ..., "loss": ...} for each model, the global blend and the tree: the mean
         held-out log loss or Brier score. These chose the tree, so they flatter it a little. None
         if nothing was left to choose.
+    region_outcomes_, region_losses_ : for each region's training rows, the classes' shares and
+        each model's mean loss.
+    split_recurrence_ : for each split, depth first, (folds whose tree has one like it, folds).
+    input_spreads_ : the standard deviation of what each model's weight multiplies.
     pruning_path_ : see `cost_complexity_pruning_path`.
     """
-
-    n_leaves_: int
-    shrinkage_: float
-    ccp_alpha_: float
-    pruning_path_: dict[str, NDArray[Any]]
-    features_with_gaps_: list[int]
 
     def __init__(
         self,
@@ -68,6 +59,9 @@ class CombinationTree(Combiner):
         max_bins: int | None = 64,
         fit_intercept: bool = True,
         floor: float = 0.01,
+        prior: Any = None,
+        convex: bool = False,
+        inputs: str = "probabilities",
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: bool = False,
@@ -81,6 +75,9 @@ class CombinationTree(Combiner):
         self.max_bins = max_bins
         self.fit_intercept = fit_intercept
         self.floor = floor
+        self.prior = prior
+        self.convex = convex
+        self.inputs = inputs
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -98,81 +95,66 @@ class CombinationTree(Combiner):
         }
         return cls(max_leaves=max_leaves, **paper | changes)
 
-    def apply(self, X: Any) -> NDArray[np.int32]:
-        """Each row's region, numbered from 0 as in `export_text`, shape (rows,)."""
-        table = self._table(X)
-        regions = self.blend_.regions
-        number = np.zeros(regions.size, np.int32)
-        number[regions.leaves] = np.arange(regions.n_leaves)
-        return number.take(regions.route(table, thread_count(self.n_jobs)))
-
-    def cost_complexity_pruning_path(
-        self, X: Any, y: Any, probas: Any, *more: Any, **named: Any
-    ) -> Bunch:
-        """The subtrees that pruning passes through. Takes `fit`'s arguments; changes nothing here.
-
-        Returns `ccp_alphas`, ascending from 0, and for each its subtree's `n_leaves`, `impurities`
-        (mean training loss) and `held_out_losses` (empty if there was no validation).
-        """
-        return Bunch(**clone(self).fit(X, y, probas, *more, **named).pruning_path_)
-
-    def export_text(self) -> str:
-        """Each region's rule, rows and weights."""
-        self._require_fitted()
-        return describe_regions(self, self.features_with_gaps_)
-
-    def _learn(self, training: Training, groups: Any, options: dict[str, Any]) -> dict[str, Any]:
-        roles = no_folds(training)
-        if options["alpha"] is None or len(options["shrinkages"]) > 1:
-            roles = fold_roles(self.cv, training, groups, seed_of(self.random_state))
-        trees = len(roles) * len(options["shrinkages"]) + 1
-        with progress_bar(self.verbose, "combination tree", "trees", trees) as report:
-            result = _core.grow_tree(training, roles, options, thread_count(self.n_jobs), report)
-            if report:
-                report(trees)
-        models, classes = len(training.names), len(training.classes)
-        corrections: list[list[_core.Tree]] = [[]] * (1 if classes == 2 else classes)
-        chosen = int(np.searchsorted(result["alphas"], result["alpha"], side="right")) - 1
-        return {
-            "blend_": _core.Blend(
-                self.pooling,
-                options["floor"],
-                options["smoothing"],
-                models,
-                classes,
-                result["tree"],
-                corrections,
-            ),
-            "n_leaves_": result["tree"].n_leaves,
-            "shrinkage_": result["shrinkage"],
-            "ccp_alpha_": result["alpha"],
-            "feature_importances_": shares(result["gains"]),
-            "features_with_gaps_": sorted(set(result["saw_missing"])),
-            "cv_results_": held_out_scores(training, result, -1, "tree", chosen),
-            "pruning_path_": {
-                "ccp_alphas": result["alphas"],
-                "n_leaves": result["leaves"].astype(np.int64),
-                "impurities": result["training_losses"],
-                "held_out_losses": result["held_out_losses"],
-            },
-        }
-
-    def _options(self, rows: int, row_weight: float) -> dict[str, Any]:
+    def _loss_options(self, outputs: Outputs) -> dict[str, Any]:
         check_choice("pooling", self.pooling, ("logit", "brier"))
-        leaves = check_integer("max_leaves", self.max_leaves, 1)
-        if self.shrinkage == "auto":
-            tried = _SHRINKAGES[self.pooling][
-                : None if rows <= _MOST_ROWS_TO_TUNE and leaves > 1 else 1
-            ]
-            shrinkages = [each * row_weight for each in tried]
-        else:
-            shrinkages = [check_number("shrinkage", self.shrinkage, also='"auto"', most=1e15)]
-        exact, by_cv = self.max_bins is None, self.ccp_alpha == "cv"
-        return {
-            "pooling": self.pooling,
-            "floor": check_number("floor", self.floor, most=1),
-            "max_leaves": leaves,
-            "max_bins": 0 if exact else check_integer("max_bins", self.max_bins, 2, 255, "None"),
-            "shrinkages": shrinkages,
-            "alpha": None if by_cv else check_number("ccp_alpha", self.ccp_alpha, also='"cv"'),
-        }
+        floor, logit = check_number("floor", self.floor, most=1), super()._loss_options(outputs)
+        if self.pooling == "logit":
+            return logit
+        if self.inputs == "scores":
+            raise ValueError(
+                'inputs="scores" needs pooling="logit"; Brier pooling blends probabilities'
+            )
+        return {"loss": "brier", "settings": {"floor": [floor]}}
+
+
+class CombinationTreeRegressor(Regressor, TreeLearner):
+    """A tree that gives each region of the feature space its own weights for the forecasts.
+
+    Parameters
+    ----------
+    loss : "squared_error", "absolute_error" or "quantile".
+    quantiles : with loss="quantile", the ascending levels of the models' forecasts.
+    The others are those of `CombinationTree`. Here `ccp_alpha` has no unit: errors are measured
+    in typical errors.
+
+    Attributes
+    ----------
+    quantiles_ : the levels, or None.
+    intercept_per_spread_ : whether intercepts are multiples of a row's spread; see `intercepts`.
+    clip_ : if not None, forecasts are first held within so many median deviations of their median.
+    region_outcomes_ : the mean of y in each region, shape (regions, 1).
+    The others are those of `CombinationTree`.
+    """
+
+    def __init__(
+        self,
+        loss: str = "squared_error",
+        *,
+        quantiles: Any = None,
+        max_leaves: int = 32,
+        min_samples_leaf: int = 20,
+        shrinkage: float | str = "auto",
+        ccp_alpha: float | str = "cv",
+        cv: Any = "auto",
+        max_bins: int | None = 64,
+        fit_intercept: bool = True,
+        prior: Any = None,
+        convex: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.loss = loss
+        self.quantiles = quantiles
+        self.max_leaves = max_leaves
+        self.min_samples_leaf = min_samples_leaf
+        self.shrinkage = shrinkage
+        self.ccp_alpha = ccp_alpha
+        self.cv = cv
+        self.max_bins = max_bins
+        self.fit_intercept = fit_intercept
+        self.prior = prior
+        self.convex = convex
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose

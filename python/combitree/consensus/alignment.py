@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combitree import _core
-from combitree.data.cells import label_text
+from combitree.data.labels import label_text
 from combitree.data.schema import Schema
 from combitree.tree import Tree
 

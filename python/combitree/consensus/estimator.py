@@ -1,7 +1,7 @@
 """One central tree for a sample of trees."""
 
 import warnings
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from combitree import _core
 from combitree.consensus import options as checks
+from combitree.consensus.checks import check_consensus
 from combitree.consensus.sample import Sample
 from combitree.consensus.support import support_of, text_of
-from combitree.consistency import check_consensus
 from combitree.data.options import check_choice, check_integer, check_number, seed_of, thread_count
 from combitree.model import Model
+
+if TYPE_CHECKING:
+    from combitree.drawing.sketch import Sketch
 
 _MOST_AUTO_LEAVES = 16
 _LEAST_COVERAGE = 0.9
@@ -148,6 +151,9 @@ class ConsensusTree(Model):
                 f"on {len(self.features_)} features up to depth {self.max_depth_}"
             )
         return f"{heading}\n{text_of(self.tree_, self.support_)}"
+
+    def _sketch(self, max_depth: int | None = None) -> "Sketch":
+        return self.tree_._sketch(max_depth, self.support_)
 
     def _options(self, X: Any) -> _core.ConsensusOptions:
         check_choice("method", self.method, ("mmd", "mle", "medoid"))

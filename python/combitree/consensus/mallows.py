@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from combitree.data.options import check_integer, check_number, seed_of, thread_
 from combitree.data.schema import Schema
 from combitree.readers.naming import as_names
 from combitree.tree import Tree
+
+if TYPE_CHECKING:
+    from combitree.drawing.sketch import Sketch
 
 
 class MallowsModel:
@@ -88,9 +91,12 @@ class MallowsModel:
         )
 
     def _repr_html_(self) -> str:
-        from combitree.plot.notebook import html_of  # Here, because plot imports the models.
+        from combitree.drawing.notebook import image, page
 
-        return html_of(self)
+        return page(self, image(self._sketch()))
+
+    def _sketch(self, max_depth: int | None = None) -> "Sketch":
+        return self.center._sketch(max_depth)
 
     def _compiled(self) -> tuple[_core.Mallows, Tree, _core.Topology]:
         """The core's model, its centre with a column for every feature, and its metric."""

@@ -1,19 +1,22 @@
 """Several central trees, for a sample that tells more than one story."""
 
 import warnings
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from combitree import _core
+from combitree.consensus.checks import check_mixture
 from combitree.consensus.options import MALLOWS_DEPTH, tree_space_of
 from combitree.consensus.sample import Sample
 from combitree.consensus.support import support_of, text_of
-from combitree.consistency import check_mixture
 from combitree.data.options import check_integer, seed_of, thread_count
 from combitree.model import Model
+
+if TYPE_CHECKING:
+    from combitree.drawing.sketch import Sketch
 
 
 class MallowsMixture(Model):
@@ -109,6 +112,18 @@ class MallowsMixture(Model):
             )
             parts.append(f"{heading}\n{text_of(tree, support)}")
         return "\n\n".join(parts)
+
+    def _sketch(self, max_depth: int | None = None, component: int = 0) -> "Sketch":
+        index = check_integer("component", component, 0, self.n_components_ - 1)
+        return self.trees_[index]._sketch(max_depth, self.supports_[index])
+
+    def _html(self) -> str:
+        from combitree.drawing.notebook import image
+
+        return "".join(
+            f"<p>component {k}: {weight:.0%} of the sample</p>{image(self._sketch(None, k))}"
+            for k, weight in enumerate(self.weights_)
+        )
 
     def _check_restored(self) -> None:
         check_mixture(self)

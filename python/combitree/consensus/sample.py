@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from combitree import _core
 from combitree.consensus.alignment import align
-from combitree.data.cells import label_text
+from combitree.data.labels import label_text
 from combitree.data.targets import as_vector, check_weights, encode_labels
 from combitree.readers import read_trees
 from combitree.tree import Tree

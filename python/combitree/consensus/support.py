@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from combitree import _core
 from combitree.consensus.sample import Sample
 from combitree.tree import Tree
+from combitree.tree.nodes import Nodes
 
 _HALF = 0.5 + 1e-12  # Shares are sums of rounded weights.
 
@@ -48,10 +49,10 @@ class SplitSupport:
 
 
 def support_of(
-    found: "_core.Appraisal", sample: Sample, weights: NDArray[np.float64]
+    found: "_core.Centre", sample: Sample, weights: NDArray[np.float64]
 ) -> list[SplitSupport]:
-    state, names = found["tree"].state(), sample.aligned.frame.schema.names
-    on_categories = {node for node, _, _ in state["sets"]}
+    nodes, names = Nodes.of(found["tree"]), sample.aligned.frame.schema.names
+    on_categories = {node for node, _, _ in nodes.sets}
     sites = {site: code for code, site in enumerate(dict.fromkeys(sample.sites or ()))}
     codes = np.array([sites[site] for site in sample.sites])[sample.kept] if sample.sites else None
 
@@ -65,8 +66,8 @@ def support_of(
     return [
         SplitSupport(
             node,
-            names[state["feature"][node]],
-            None if node in on_categories else float(state["threshold"][node]),
+            names[int(nodes.feature[node])],
+            None if node in on_categories else float(nodes.threshold[node]),
             share,
             tuple(thresholds) if thresholds else None,
             agreeing(trees),

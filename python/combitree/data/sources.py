@@ -2,28 +2,26 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from combitree import _core
 from combitree.data.cells import (
     Categories,
+    Dense,
     UnusableColumnError,
-    as_floats,
+    as_numbers,
     factorize,
     from_array,
     from_objects,
     unusable,
 )
+from combitree.data.times import Times
 
-SparseCells = tuple[NDArray[Any], NDArray[Any]]  # Rows and their values.
-Cells = NDArray[Any] | Categories | SparseCells
-
-
-_SPARSE_BIN_BYTES = 128 << 20
-_LEAST_SPARSE_COLUMNS = 100
+_FEW_COLUMNS = 16  # Up to here, looking cells up in their rows beats transposing.
 _FEW_ROWS = 500  # Up to here, a Python loop is quicker than starting a query.
 
 
@@ -36,17 +34,32 @@ class Source:
     width: int
     names: list[str] | None = None
     default_names = False  # True for the 0, 1, ... of pandas, which may be only positions.
-    floats: NDArray[Any] | None = None  # The whole table, if the core can read it in place.
 
-    def column(self, index: int) -> Cells:
+    def column(self, index: int) -> Dense:
         raise NotImplementedError
 
     def categories(self, index: int) -> Categories:
         """The column read as category labels, whatever its type."""
         raise NotImplementedError
 
-    def worth_splitting(self) -> list[int] | None:
-        """The columns to offer a search by default, or None for all."""
+    def whole(self, features: Sequence[int] | None) -> _core.Table | None:
+        """All columns at once, if all are numbers that the core can read in place. `features` are
+        those that will be routed by, or None for a table to learn from."""
+        return None
+
+    def require_exact(self, features: Iterable[int] | None) -> None:
+        """Refuse integers that a float cannot tell from their neighbours."""
+        for index in range(self.width) if features is None else features:
+            least, most = self._integer_range(index) or (0, 0)
+            if max(-int(least), int(most)) > 2**53:
+                raise UnusableColumnError(
+                    f"{self.title(index)} holds integers above 2^53, which thresholds cannot tell "
+                    "apart. Subtract an offset, or convert it to float if rounding is harmless, "
+                    "or to strings if it is an ID"
+                )
+
+    def _integer_range(self, index: int) -> tuple[Any, Any] | None:
+        """A column's least and greatest value, if it has 64-bit integers."""
         return None
 
     def name_columns(self, feature_names: Any) -> None:
@@ -99,14 +112,18 @@ class ArraySource(Source):
             array = np.where(X.mask, np.nan, array if array.dtype.kind == "f" else X.astype(object))
         self.array = array
         self.rows, self.width = array.shape
-        if array.dtype.kind == "f":
-            self.floats = self.array = as_floats(array, "X")
 
-    def column(self, index: int) -> Cells:
+    def whole(self, features: Sequence[int] | None) -> _core.Table | None:
+        return _core.Table(as_numbers(self.array, "X")) if self.array.dtype.kind in "iuf" else None
+
+    def column(self, index: int) -> Dense:
         return from_array(self.array[:, index], self.title(index))
 
     def categories(self, index: int) -> Categories:
         return factorize(self.array[:, index], self.title(index))
+
+    def _integer_range(self, index: int) -> tuple[Any, Any] | None:
+        return _range_of(self.array[:, index]) if _is_long(self.array.dtype) else None
 
 
 class SparseSource(Source):
@@ -114,22 +131,18 @@ class SparseSource(Source):
         if X.ndim != 2:
             raise ValueError(f"X must be a 2-D table of rows and features; got shape {X.shape}")
         self.rows, self.width = X.shape
-        self.matrix = X.tocsc()
+        self.matrix = X if X.format in ("csr", "csc") else X.tocsr()
         if not self.matrix.has_canonical_format:
             self.matrix = self.matrix.copy()
             self.matrix.sum_duplicates()
 
-    def worth_splitting(self) -> list[int] | None:
-        """Bins take two bytes a cell, zeros included, so only the fullest columns get them."""
-        budget = max(_SPARSE_BIN_BYTES, self.matrix.data.nbytes + self.matrix.indices.nbytes)
-        most = max(_LEAST_SPARSE_COLUMNS, budget // (2 * max(self.rows, 1)))
-        if self.width <= most:
-            return None
-        return sorted(np.argsort(-np.diff(self.matrix.indptr), kind="stable")[:most].tolist())
+    def whole(self, features: Sequence[int] | None) -> _core.Table:
+        matrix = self.matrix.tocsc() if len(features or ()) > _FEW_COLUMNS else self.matrix
+        cells = matrix.indptr, matrix.indices, as_numbers(matrix.data, "X")
+        return _core.Table(self.rows, self.width, matrix.format == "csr", *cells)
 
-    def column(self, index: int) -> Cells:
-        stored = slice(*self.matrix.indptr[index : index + 2])
-        return self.matrix.indices[stored], as_floats(self.matrix.data[stored], self.title(index))
+    def column(self, index: int) -> Dense:
+        return as_numbers(self.matrix[:, [index]].toarray().ravel(), self.title(index))
 
     def categories(self, index: int) -> Categories:
         return factorize(self.matrix[:, [index]].toarray().ravel(), self.title(index))
@@ -145,19 +158,23 @@ class PandasSource(Source):
         self.names = _unique_names([f"x{v}" if isinstance(v, int) else v for v in self.labels])
         self.default_names = self.labels == list(range(self.width))
 
-    def column(self, index: int) -> Cells:
+    def column(self, index: int) -> Dense:
         series, title = self.frame[self.labels[index]], self.title(index)
         dtype = series.dtype
         if dtype.name == "category":
             return Categories(series.array.codes, dtype.categories.tolist())
-        if dtype.kind in "bOUS":
+        if dtype.name.startswith("period"):
+            return Times.of(series.dt.start_time.to_numpy())
+        if dtype.kind in "Mm" and not dtype.name.endswith("[pyarrow]"):
+            zoned = getattr(dtype, "tz", None) is not None
+            return Times.of((series.dt.tz_convert(None) if zoned else series).to_numpy(), zoned)
+        if dtype.kind in "bOUSMm":
             cells = self.categories(index)
             return from_objects(cells, title)
         if dtype.kind not in "iuf":
             raise UnusableColumnError(unusable(title, dtype))
         if isinstance(dtype, np.dtype):
-            return as_floats(series.to_numpy(), title)
-        as_floats(np.asarray(series.dropna()), title)  # Checks integers before they are rounded.
+            return as_numbers(series.to_numpy(), title)
         return series.to_numpy(np.float64, na_value=np.nan)
 
     def categories(self, index: int) -> Categories:
@@ -166,6 +183,10 @@ class PandasSource(Source):
         except (TypeError, NotImplementedError):
             raise UnusableColumnError(unusable(self.title(index), "nested values")) from None
         return Categories(codes, labels.tolist())
+
+    def _integer_range(self, index: int) -> tuple[Any, Any] | None:
+        series = self.frame[self.labels[index]]
+        return _range_of(series.dropna()) if _is_long(series.dtype) else None
 
 
 class FrameSource(Source):
@@ -176,15 +197,15 @@ class FrameSource(Source):
         self.rows, self.width = frame.shape
         self.names = _unique_names(frame.columns)
 
-    def column(self, index: int) -> Cells:
+    def column(self, index: int) -> Dense:
         import narwhals as nw
 
         series, title = self._series(index), self.title(index)
         dtype = series.dtype
-        if dtype.is_integer() and series.null_count():
-            as_floats(series.drop_nulls().to_numpy(), title)  # As for pandas.
+        if dtype in (nw.Date, nw.Datetime, nw.Duration):
+            return Times.of(series.to_numpy(), getattr(dtype, "time_zone", None) is not None)
         if dtype.is_integer() or dtype.is_float():
-            return as_floats(series.to_numpy(), title)
+            return as_numbers(series.to_numpy(), title)
         if dtype in (nw.String, nw.Categorical, nw.Enum, nw.Boolean):
             return self.categories(index)
         if dtype == nw.Decimal or series.null_count() == self.rows:
@@ -205,9 +226,21 @@ class FrameSource(Source):
         codes = series.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
         return Categories(codes.fill_null(-1).to_numpy(), labels)
 
+    def _integer_range(self, index: int) -> tuple[Any, Any] | None:
+        series = self._series(index)
+        return _range_of(series.drop_nulls()) if series.dtype.is_integer() else None
+
     def _series(self, index: int) -> Any:
         assert self.names is not None
         return self.frame.get_column(self.names[index])
+
+
+def _is_long(dtype: Any) -> bool:
+    return dtype.kind in "iu" and getattr(dtype, "itemsize", 8) == 8
+
+
+def _range_of(values: Any) -> tuple[Any, Any] | None:
+    return (values.min(), values.max()) if len(values) else None
 
 
 def _from_rows(rows: Any) -> NDArray[Any]:

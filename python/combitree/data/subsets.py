@@ -29,6 +29,27 @@ def take_columns(frame: Any, places: list[int]) -> Any:
     return nw.from_native(frame, eager_only=True)[:, places].to_native()
 
 
+def with_column_of(X: Any, other: Any, place: int) -> Any:
+    """A copy of X that has one column of `other`, a table of the same shape and type."""
+    if hasattr(X, "iloc"):
+        X = X.copy()
+        X.isetitem(place, other.iloc[:, place].array)
+        return X
+    if hasattr(X, "tocsr"):
+        taken = (np.arange(X.shape[1]) == place)[None]
+        return (X.multiply(~taken) + other.multiply(taken)).asformat(X.format)
+    if isinstance(X, list):
+        return [[*a[:place], b[place], *a[place + 1 :]] for a, b in zip(X, other, strict=True)]
+    if isinstance(X, np.ndarray):
+        X = X.copy()
+        X[:, place] = other[:, place]
+        return X
+    import narwhals as nw
+
+    frame, donor = (nw.from_native(each, eager_only=True) for each in (X, other))
+    return frame.with_columns(donor.get_column(donor.columns[place])).to_native()
+
+
 def count_rows(X: Any) -> int:
     if hasattr(X, "shape") and len(X.shape):
         return int(X.shape[0])

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from combitree.data.cells import factorize, is_missing
+from combitree.data.cells import factorize
+from combitree.data.labels import is_missing
 
 
 def as_vector(values: Any, name: str, rows: int | None = None) -> NDArray[Any]:
@@ -59,3 +60,41 @@ def check_weights(weights: Any, name: str, rows: int) -> NDArray[np.float64]:
     if not array.any():
         raise ValueError(f"{name} is all zero; at least one weight must be positive")
     return array
+
+
+def numeric_target(y: Any, rows: int) -> NDArray[np.float64]:
+    values = as_vector(y, "y", rows)
+    try:
+        if values.dtype.kind not in "biufO":
+            raise TypeError
+        values = values.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"y must hold real numbers, with none missing; got {values.dtype}. For labels, use a "
+            "classifier such as CombinationTree"
+        ) from None
+    if rows and not -1e150 <= values.min() <= values.max() <= 1e150:
+        row = int(np.argmin(np.abs(values) <= 1e150))
+        raise ValueError(
+            f"y contains NaN, infinity or a value beyond 1e150, first in row {row}; drop such rows"
+        )
+    return values
+
+
+def evidence_weights(
+    sample_weight: Any, rows: int, copies: Any = None
+) -> NDArray[np.float64] | None:
+    """The weights, scaled so that they sum to the effective number of independent rows (Kish).
+    Only their ratios matter, and a row counts once with all its copies. None if all are 1."""
+    weights = None
+    if sample_weight is not None:
+        weights = check_weights(sample_weight, "sample_weight", rows)
+        # The last bits go, since they depend on the scale in which the weights came.
+        bits = (weights / weights.max()).view(np.int64)
+        weights = np.bitwise_and(bits + 2**11, -(2**12), out=bits).view(np.float64)
+    if copies is None and (weights is None or weights.min() == 1):
+        return None
+    weights = np.ones(rows) if weights is None else weights
+    totals = weights if copies is None else np.bincount(copies, weights)
+    weights *= totals.sum() / np.square(totals).sum()
+    return weights

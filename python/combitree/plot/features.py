@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 
 from combitree.combination.combiner import Combiner
-from combitree.data.cells import Categories, factorize
-from combitree.data.sources import Cells, Source, source_of
-from combitree.plot.style import LITERAL, shortened
+from combitree.data.cells import Categories, Dense, factorize
+from combitree.data.sources import Source, source_of
+from combitree.data.times import DAY, TimeKind, Times, time_text
+from combitree.drawing.style import LITERAL, shortened
 
 _MOST_CATEGORIES = 16
 
@@ -25,10 +27,10 @@ class Feature:
         self.column = column
         self.name = source.names[column] if source.names else f"x{column}"
         self.labels: list[str] | None = None
+        self.time_kind: TimeKind | None = None
         cells = source.column(column)
         if isinstance(cells, Categories):
-            labels = cells.common_labels(1, None)
-            codes = cells.coded_as({label: code for code, label in enumerate(labels)})
+            labels, codes = cells.learnt(1)
             counts = np.bincount(codes[codes >= 0], minlength=len(labels))
             shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
             self.labels = [labels[code] for code in shown]
@@ -36,10 +38,8 @@ class Feature:
             places = np.full(len(labels) + 1, np.nan)
             places[shown] = np.arange(len(shown))
             cells = places[codes]
-        elif isinstance(cells, tuple):
-            rows, stored = cells
-            cells = np.zeros(source.rows)
-            cells[rows] = stored
+        elif isinstance(cells, Times):
+            self.time_kind, cells = cells.kind, cells.seconds
         self.positions = np.where(np.isfinite(cells), cells, np.nan).astype(np.float64)
         self.present = self.positions[~np.isnan(self.positions)]
 
@@ -62,18 +62,22 @@ class Feature:
         return shortened(self.name, 32) + note
 
     def set_ticks(self, axis: Axis) -> None:
+        if kind := self.time_kind:
+            # Over more than a few days, the time of day would only crowd the axis.
+            shown = "date" if kind != "duration" and np.ptp(self.present) > 4 * DAY else kind
+            axis.set_major_locator(MaxNLocator(4))
+            axis.set_major_formatter(FuncFormatter(lambda seconds, _: time_text(seconds, shown)))
         if self.labels is None:
             return
         names = [shortened(label, 14) for label in self.labels]
         crowded = axis is axis.axes.xaxis and len(names) * max(map(len, names)) > 24
         axis.set_ticks(range(len(names)), names, rotation=90 * crowded, fontsize=8, **LITERAL)
 
-
-def cells_at(positions: NDArray[np.float64], labels: list[str] | None) -> Cells:
-    """The column that has these positions."""
-    if labels is None:
-        return positions
-    return Categories(np.nan_to_num(positions, nan=-1).astype(np.intp), labels)
+    def cells_at(self, positions: NDArray[np.float64]) -> Dense:
+        """The column that has these positions."""
+        if self.labels is not None:
+            return Categories(np.nan_to_num(positions, nan=-1).astype(np.intp), self.labels)
+        return Times(positions, self.time_kind) if self.time_kind else positions
 
 
 class Slice(Source):
@@ -82,22 +86,22 @@ class Slice(Source):
     def __init__(self, like: Source) -> None:
         self.rows, self.width, self.names = 0, like.width, like.names
         self._like = like
-        self._given: Mapping[int, Cells] = {}
-        self._typical: dict[int, tuple[float, list[str] | None]] = {}
+        self._given: Mapping[int, Dense] = {}
+        self._typical: dict[int, tuple[float, Feature]] = {}
 
-    def at(self, rows: int, given: Mapping[int, Cells]) -> "Slice":
+    def at(self, rows: int, given: Mapping[int, Dense]) -> "Slice":
         other = copy.copy(self)  # They share the typical values, which take a pass over X.
         other.rows, other._given = rows, given
         return other
 
-    def column(self, index: int) -> Cells:
+    def column(self, index: int) -> Dense:
         if index in self._given:
             return self._given[index]
         if index not in self._typical:
             feature = Feature(self._like, index)
-            self._typical[index] = feature.typical(), feature.labels
-        position, labels = self._typical[index]
-        return cells_at(np.full(self.rows, position), labels)
+            self._typical[index] = feature.typical(), feature
+        position, feature = self._typical[index]
+        return feature.cells_at(np.full(self.rows, position))
 
     def categories(self, index: int) -> Categories:
         cells: Any = self.column(index)

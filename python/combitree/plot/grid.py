@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from combitree import _core
 from combitree.combination.combiner import Combiner
 from combitree.data.sources import Source
-from combitree.plot.features import Feature, Slice, cells_at, index_in
+from combitree.plot.features import Feature, Slice, index_in
+from combitree.tree.nodes import Nodes
 
 _SMOOTH_CELLS, _MOST_CUTS = 200, 300
 _BATCH = 8192  # Cells at a time, since each has a weight for every model and class.
@@ -49,9 +49,7 @@ class Grid:
         answers = []
         for start in range(0, len(self._centres[0]), _BATCH):
             batch = [centres[start : start + _BATCH] for centres in self._centres]
-            cells = {
-                f.column: cells_at(x, f.labels) for f, x in zip(self._pair, batch, strict=True)
-            }
+            cells = {f.column: f.cells_at(x) for f, x in zip(self._pair, batch, strict=True)}
             answers.append(function(self._slice.at(len(batch[0]), cells)))
         return np.concatenate(answers).reshape(*self.shape, *answers[0].shape[1:])
 
@@ -70,14 +68,9 @@ def _runs(regions: NDArray[Any]) -> list[tuple[int, int, int]]:
 
 
 def _thresholds(combiner: Combiner, feature: int | None) -> NDArray[np.float64]:
-    *_, regions, corrections = combiner.blend_.arguments()
-    states = [_core.joined_state(trees) for trees in ([regions], *corrections)]
-    return np.concatenate(
-        [
-            state["threshold"][(state["feature"] == feature) & (state["left"] >= 0)]
-            for state in states
-        ]
-    )
+    blend = combiner.blend_
+    joined = [Nodes.of(*trees) for trees in ([blend.regions], *blend.corrections)]
+    return np.concatenate([n.threshold[(n.feature == feature) & (n.left >= 0)] for n in joined])
 
 
 def _edges(feature: Feature, thresholds: NDArray[np.float64], smooth: bool) -> NDArray[Any]:

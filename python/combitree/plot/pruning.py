@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from combitree.combination.tree import CombinationTree
-from combitree.plot.charts import Entry, chart, finish
+from combitree.combination.tree_learner import TreeLearner
+from combitree.combination.wording import measure
+from combitree.drawing.charts import Entry, chart, finish
+from combitree.drawing.style import INK, MUTED, model_colour, shortened
 from combitree.plot.combiners import combiner_of
-from combitree.plot.style import INK, MUTED, model_colour, shortened
 
 _MOST_MODELS = 8
 _REACH = 2  # How far the axis runs unbroken above the curve, in the curve's own heights.
@@ -29,7 +30,7 @@ def pruning_path(model: Any, *, ax: Axes | None = None) -> Axes:
             'ccp_alpha="cv", on enough rows to hold some out'
         )
     *losses, blend, chosen = combiner.cv_results_["loss"]
-    if is_tree := isinstance(combiner, CombinationTree):
+    if is_tree := isinstance(combiner, TreeLearner):
         sizes, curve = (combiner.pruning_path_[key] for key in ("n_leaves", "held_out_losses"))
         kept, unit = combiner.n_leaves_, "regions"
     else:
@@ -40,20 +41,28 @@ def pruning_path(model: Any, *, ax: Axes | None = None) -> Axes:
     (path,) = ax.plot(
         sizes, curve, color=INK, marker="o" if is_tree else "", markersize=3, zorder=3
     )
-    (ring,) = ax.plot(kept, chosen, "o", color=INK, markersize=10, fillstyle="none", zorder=3)
+    (ring,) = ax.plot(
+        kept,
+        chosen if is_tree else curve[: kept + 1][-1],
+        "o",
+        color=INK,
+        markersize=10,
+        fillstyle="none",
+        zorder=3,
+    )
     entries: list[Entry] = [
         (path, "combination tree" if is_tree else "boosted combination"),
         (ring, f"{kept} kept: {chosen:#.3g}"),
         (ax.axhline(blend, color=MUTED, linestyle="--"), f"global blend: {blend:#.3g}"),
     ]
-    best = np.argsort(losses, kind="stable")[:_MOST_MODELS]
+    answered = int(np.isfinite(losses).sum())
+    best = np.argsort(losses, kind="stable")[: min(answered, _MOST_MODELS)]
     for k, height in zip(best, _loss_axis(ax, curve, np.take(losses, best)), strict=True):
         name = f"{shortened(combiner.model_names_[k], 20)}: {losses[k]:#.3g}"
         entries.append((ax.axhline(height, color=model_colour(k)), name))
     note = f"{len(losses) - len(best)} worse not shown" * (len(losses) > len(best))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    measure = "log loss" if combiner.blend_.pooling == "logit" else "Brier score"
-    return finish(ax, unit, f"held-out {measure}", entries, note)
+    return finish(ax, unit, f"held-out {measure(combiner.blend_)}", entries, note)
 
 
 def _loss_axis(ax: Axes, curve: NDArray[np.float64], losses: NDArray[np.float64]) -> list[float]:

@@ -13,11 +13,12 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from combitree.combination.combiner import Combiner
-from combitree.combination.tree import CombinationTree
+from combitree.combination.tree_learner import TreeLearner
+from combitree.combination.view import OutputView
 from combitree.data.targets import encode_labels
-from combitree.plot import style
-from combitree.plot.charts import Entry, chart, finish, symbol
-from combitree.plot.combiners import ClassView, combiner_of
+from combitree.drawing import style
+from combitree.drawing.charts import Entry, chart, finish, symbol
+from combitree.plot.combiners import combiner_of
 from combitree.plot.features import Feature, most_important, pick, read_rows
 from combitree.plot.grid import Grid
 
@@ -36,15 +37,17 @@ def regions(
     legend: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """Map two features: the regions' borders, and the model with the largest weight in each.
+    """Map two features: the regions' borders, and the model that has most say in each.
+
+    A model's say is its weight times the spread of its log-odds, so a timid model gains nothing.
 
     model: a combiner or a LocalStackingClassifier, or None for only the data and the shading.
     X: sets the ranges. The other features are held at their median or commonest category.
-    y: with labels, the rows are drawn too; at most 3,000 of them.
+    y: with it, the rows are drawn too; at most 3,000 of them.
     features: two names or positions; by default the most important.
     shade: a model's name, to shade by its weight. Or a function that takes the two features'
         values, shape (points, 2), and returns a number or class probabilities for each.
-    label: the class whose weights to use; by default their mean.
+    label: the class or quantile level whose weights to use; by default their mean.
     """
     combiner = None if model is None else combiner_of(model)
     source = read_rows(X, combiner)
@@ -56,8 +59,9 @@ def regions(
     names = combiner.model_names_ if combiner else []
     if not (shade is None or callable(shade) or (isinstance(shade, str) and shade in names)):
         raise ValueError(f"shade must be None, a function or one of {names}; got {shade!r}")
-    view = combiner and ClassView(combiner, label)
-    labelled = None if y is None else encode_labels(y, source.rows)
+    view = combiner and OutputView(combiner, label)
+    is_numeric = combiner is not None and not combiner.blend_.classifies
+    labelled = None if y is None or is_numeric else encode_labels(y, source.rows)
     grid = Grid(source, combiner, pair[0], pair[1], smooth=callable(shade))
     values = _function_values(shade, grid) if callable(shade) else None
 
@@ -66,19 +70,26 @@ def regions(
     if values is not None:
         entries += _shade(ax, grid, values, "shading", "gray")
     elif combiner and view:
-        weights = grid.map(lambda rows: view.of(combiner.weights(rows)))
+        weights = grid.map(lambda rows: view.of(combiner._weights(rows)))
         caption = view.caption.replace(" (", "\n(")
         if shade is None:
-            entries += _trust(ax, grid, weights.argmax(axis=-1), combiner, f"largest {caption}")
+            spreads = combiner.input_spreads_  # A model saved in format 1 has none.
+            heading = (
+                f"largest {caption}" if spreads is None else caption.replace("weight", "most say")
+            )
+            say = weights if spreads is None else weights * spreads
+            entries += _trust(ax, grid, say.argmax(axis=-1), combiner, heading)
         else:
             heading = f"{style.shortened(shade)}'s {caption}"
             entries += _shade(ax, grid, weights[..., names.index(str(shade))], heading, "BrBG")
-    if isinstance(combiner, CombinationTree):
+    if isinstance(combiner, TreeLearner):
         colour = style.model_colour(1) if callable(shade) else style.INK  # Visible on any grey.
         borders = grid.borders(grid.map(combiner.apply))
         ax.add_collection(LineCollection(borders, colors=colour, linewidths=0.7), autolim=False)
     if labelled is not None:
         entries += _points(ax, pair, *labelled)
+    elif y is not None:
+        _points(ax, pair, np.array(["rows"]), np.zeros(source.rows, np.int32), style.INK)
     ax.set(xlim=grid.edges[0][[0, -1]], ylim=grid.edges[1][[0, -1]])
     pair[0].set_ticks(ax.xaxis)
     pair[1].set_ticks(ax.yaxis)
@@ -137,7 +148,7 @@ def _mesh(ax: Axes, grid: Grid, values: NDArray[Any], palette: Any, norm: Normal
 
 
 def _points(
-    ax: Axes, pair: list[Feature], classes: NDArray[Any], codes: NDArray[np.int32]
+    ax: Axes, pair: list[Feature], classes: NDArray[Any], codes: NDArray[np.int32], colour: str = ""
 ) -> list[Entry]:
     """Two classes are black and white, as in the shading. More have shapes and colours."""
     rng = np.random.default_rng(0)
@@ -151,7 +162,7 @@ def _points(
     for code, label in enumerate(classes[:most]):
         is_rest = code == most - 1 and len(classes) > most
         own = codes[rows] >= code if is_rest else codes[rows] == code
-        marker, fill = style.MARKERS[code], style.group_colour(code)
+        marker, fill = style.MARKERS[code], colour or style.group_colour(code)
         if len(classes) == 2:
             marker, fill = "o", (style.INK, "white")[code]
         edge = style.ink_on(fill)

@@ -13,8 +13,8 @@ from combitree.consensus.distances import tree_distances
 from combitree.consensus.estimator import ConsensusTree
 from combitree.consensus.mixture import MallowsMixture
 from combitree.consensus.sample import Sample, trees_in
-from combitree.plot import style
-from combitree.plot.charts import Entry, chart, finish, symbol
+from combitree.drawing import style
+from combitree.drawing.charts import Entry, chart, finish, symbol
 from combitree.tree import Tree
 
 MOST_TREES = 5000

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from combitree.combination.combiner import Combiner
 from combitree.combination.stacking_table import table_for_combiner
+from combitree.combination.view import OutputView
 from combitree.data.subsets import count_rows, take_rows
-from combitree.plot.charts import Entry, chart, finish
-from combitree.plot.combiners import ClassView, heaviest
+from combitree.drawing.charts import Entry, chart, finish
+from combitree.drawing.columns import heaviest
+from combitree.drawing.style import FAINT, MARKERS, model_colour, shortened
 from combitree.plot.features import Feature, most_important, pick, read_rows
-from combitree.plot.style import FAINT, MARKERS, model_colour, shortened
 
 _MOST_ROWS, _MOST_NUMBERS = 20_000, 20_000_000
 _MOST_BINS, _ROWS_A_BIN = 24, 25
@@ -20,15 +21,15 @@ _MOST_MODELS = 9
 
 
 def weight_curves(
-    combiner: Combiner, X: Any, column: Any, view: ClassView, ax: Axes | None
+    combiner: Combiner, X: Any, column: Any, view: OutputView, ax: Axes | None
 ) -> Axes:
-    most = min(_MOST_ROWS, _MOST_NUMBERS // (len(combiner.model_names_) * len(combiner.classes_)))
+    most = min(_MOST_ROWS, _MOST_NUMBERS // combiner.blend_.regions.width)
     if (rows := count_rows(X)) > most:
         X = take_rows(X, np.sort(np.random.default_rng(0).choice(rows, most, replace=False)))
     source = read_rows(table_for_combiner(X), combiner)
     column = most_important(source, combiner, 1)[0] if column is None else column
     feature = pick(source, combiner, column, "feature")
-    weights = view.of(combiner.weights(source))
+    weights = view.of(combiner._weights(source))
     bins = _bins(feature)
     x = np.array([np.median(feature.positions[rows]) for rows in bins])
     quartiles = np.array([np.quantile(weights[rows], (0.25, 0.5, 0.75), axis=0) for rows in bins])

@@ -7,11 +7,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from combitree.combination.regions import Region, regions_of
-from combitree.combination.tree import CombinationTree
+from combitree.combination.tree_learner import TreeLearner
+from combitree.combination.view import OutputView
 from combitree.data.options import check_choice
-from combitree.plot import style
-from combitree.plot.combiners import ClassView, combiner_of
-from combitree.plot.sketch import LINE, Sketch
+from combitree.drawing import style
+from combitree.drawing.sketch import LINE, Sketch
+from combitree.plot.combiners import combiner_of
 from combitree.plot.weight_curves import weight_curves
 
 MOST_CELLS, MOST_LINES = 4000, 512
@@ -33,25 +34,25 @@ def weights(
     model: a CombinationTree, a BoostedCombination (which needs X) or a LocalStackingClassifier.
     X: rows to take the weights at. The curves are their median and middle half.
     feature: the name or position of the column to go along; by default the most important.
-    label: the class whose weights to show; by default their mean.
-    per_class: give each class its own line of the table.
+    label: the class or quantile level whose weights to show; by default their mean.
+    per_class: give each class or level its own line of the table.
     """
     combiner = combiner_of(model)
     check_choice("per_class", per_class, (True, False))
     if per_class and (X is not None or label is not None):
         raise ValueError("per_class is for the table of all classes; leave out X and label")
-    view = ClassView(combiner, label)
+    view = OutputView(combiner, label)
     if X is not None:
         return weight_curves(combiner, X, feature, view, ax)
-    if feature is not None or not isinstance(combiner, CombinationTree):
+    if feature is not None or not isinstance(combiner, TreeLearner):
         raise ValueError(
             "X is None, but weights along a feature are taken at its rows, and a boosted combiner "
             "has no table of regions; pass X"
         )
-    return _table(combiner, view, per_class and len(combiner.classes_) > 2).draw(ax)
+    return _table(combiner, view, per_class and view.has_several).draw(ax)
 
 
-def _table(model: CombinationTree, view: ClassView, per_class: bool) -> Sketch:
+def _table(model: TreeLearner, view: OutputView, per_class: bool) -> Sketch:
     regions = regions_of(model, model.features_with_gaps_)
     blocks = np.array([r.weights.T if per_class else view.of(r.weights)[None] for r in regions])
     if blocks.size > MOST_CELLS or blocks[..., 0].size > MOST_LINES:
@@ -62,18 +63,18 @@ def _table(model: CombinationTree, view: ClassView, per_class: bool) -> Sketch:
         )
     sketch, rules = Sketch(), [_rule(region) for region in regions]
     counts = [style.row_count(region.rows) for region in regions]
-    classes = [style.shortened(label) for label in model.classes_] if per_class else []
+    classes = [style.shortened(label) for label in view.labels] if per_class else []
     rule_x = sketch.width(str(len(regions)), bold=True) + 8
     rows_x = rule_x + max(sketch.width("region", *rule) for rule in rules) + 8
     rows_x += sketch.width("rows", *counts)
-    left = rows_x + 8 + (sketch.width("class", *classes) + 8) * per_class
+    left = rows_x + 8 + (sketch.width(view.noun, *classes) + 8) * per_class
     cell = sketch.width(style.signed(blocks.min()), style.signed(blocks.max()), "0.000") + 8
     cell, y = _headings(sketch, model.model_names_, left, cell)
 
     muted: dict[str, Any] = {"colour": style.MUTED}
     sketch.text(0, y - 11, "region", **muted)
     sketch.text(rows_x, y - 11, "rows", align="right", **muted)
-    sketch.text(rows_x + 8, y - 11, *["class"] * per_class, **muted)
+    sketch.text(rows_x + 8, y - 11, *[view.noun] * per_class, **muted)
     shade, largest = colormaps["BrBG"], np.abs(blocks).max() or 1
     for number, block in enumerate(blocks):
         height = max(len(block) * _ROW, len(rules[number]) * LINE + _ROW - LINE)

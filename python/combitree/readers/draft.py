@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from combitree import _core
-from combitree.splits import Way
+from combitree.tree.nodes import CategorySets, Nodes, Surrogate, Unlisted, Way
 
 
 @dataclass(slots=True)
@@ -59,25 +59,22 @@ class Draft:
         size = len(self._children)
         _core.require_memory(16.0 * size * self._width, "the tree's class shares")
         left, right = np.array([pair or [-1, -1] for pair in self._children]).T
-        state: _core.TreeState = {
-            "left": left,
-            "right": right,
-            "feature": np.full(size, -1),
-            "threshold": np.zeros(size),
-            "fallback": np.full(size, Way.REFUSE.value),
-            "count": np.zeros(size),
-            "label": np.full(size, -1),
-            "values": np.zeros((size, self._width)),
-            "sets": [],
-            "surrogates": [],
-            "unlisted": [],
-        }
-        self._write_values(state)
-        self._write_rules(state)
-        return _core.Tree(state)
+        nodes = Nodes(
+            left,
+            right,
+            feature=np.full(size, -1),
+            threshold=np.zeros(size),
+            fallback=np.full(size, Way.REFUSE.value),
+            count=np.zeros(size),
+            label=np.full(size, -1),
+            values=np.zeros((size, self._width)),
+        )
+        self._write_values(nodes)
+        self._write_rules(nodes)
+        return nodes.build()
 
-    def _write_values(self, state: "_core.TreeState") -> None:
-        values, counts = state["values"], [0.0] * len(self._children)
+    def _write_values(self, nodes: Nodes) -> None:
+        values, counts = nodes.values, [0.0] * len(self._children)
         for node in reversed(range(len(counts))):
             children, prediction = self._children[node], self._predictions[node]
             below, own = sum(counts[child] for child in children), self._counts[node]
@@ -87,25 +84,25 @@ class Draft:
                 share = counts[left] / below if below > 0 else 0.5
                 values[node] = share * values[left] + (1 - share) * values[right]
             else:
-                state["label"][node] = prediction.label
+                nodes.label[node] = prediction.label
                 for column, value in prediction.values.items():
                     values[node, column] = value
-        state["count"][:] = counts
+        nodes.count[:] = counts
 
-    def _write_rules(self, state: "_core.TreeState") -> None:
+    def _write_rules(self, nodes: Nodes) -> None:
         for node, (rules, fallback) in self._splits.items():
             own, *surrogates = rules
-            state["feature"][node], state["fallback"][node] = own.feature, fallback.value
+            nodes.feature[node], nodes.fallback[node] = own.feature, fallback.value
             if own.threshold is None:
-                state["sets"].append((node, own.left, own.right))
+                nodes.sets.append(CategorySets(node, own.left, own.right))
             else:
-                state["threshold"][node] = own.threshold
-            state["surrogates"] += [
-                (node, rule.feature, rule.threshold, rule.left, rule.right, rule.reversed)
+                nodes.threshold[node] = own.threshold
+            nodes.surrogates += [
+                Surrogate(node, rule.feature, rule.threshold, rule.left, rule.right, rule.reversed)
                 for rule in surrogates
             ]
-            state["unlisted"] += [
-                (node, rank, rule.stay, rule.refuse, rule.rest)
+            nodes.unlisted += [
+                Unlisted(node, rank, rule.stay, rule.refuse, rule.rest)
                 for rank, rule in enumerate(rules)
                 if rule.stay or rule.refuse or rule.rest is not None
             ]

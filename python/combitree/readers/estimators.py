@@ -10,13 +10,12 @@ from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from combitree import _core
 from combitree.readers.naming import spread_columns
 from combitree.readers.refusals import BOOSTED
 from combitree.readers.thresholds import through_float32
 from combitree.readers.wrappers import schema_of, unwrap
-from combitree.splits import Way
 from combitree.tree import Tree
+from combitree.tree.nodes import Nodes, Way
 
 _TREES = (DecisionTreeClassifier, DecisionTreeRegressor)
 _BAGGING = (ensemble.BaggingClassifier, ensemble.BaggingRegressor)
@@ -36,13 +35,13 @@ def read_estimator(source: Any, feature_names: tuple[str, ...] | None) -> list[T
     classes = np.array(model.classes_) if is_classifier(model) else None
     columns = model.estimators_features_ if isinstance(model, _BAGGING) else None
     trees = []
-    for index, state in enumerate(_states(members)):
+    for index, nodes in enumerate(_nodes_of(members)):
         if columns is not None:
-            state["feature"] = np.append(columns[index], -1)[state["feature"]]
+            nodes.feature = np.append(columns[index], -1)[nodes.feature]
             if classes is not None:  # A member knows the classes it drew, by their positions.
                 drawn = members[index].classes_.astype(np.intp)
-                state["values"] = spread_columns(state["values"], drawn, len(classes))
-        trees.append(Tree(_core.Tree(state), schema, classes, steps))
+                nodes.values = spread_columns(nodes.values, drawn, len(classes))
+        trees.append(Tree(nodes.build(), schema, classes, steps))
     return trees
 
 
@@ -96,19 +95,19 @@ def _members(model: Any) -> Sequence[Any]:
     return members
 
 
-def _states(members: Sequence[Any]) -> Iterator["_core.TreeState"]:
+def _nodes_of(members: Sequence[Any]) -> Iterator[Nodes]:
     batch, nodes = [], 0
     for member in members:
         batch.append(member.tree_)
         nodes += member.tree_.node_count
         if nodes >= _BATCH_NODES:
-            yield from _batch_states(batch)
+            yield from _batch_nodes(batch)
             batch, nodes = [], 0
     if batch:
-        yield from _batch_states(batch)
+        yield from _batch_nodes(batch)
 
 
-def _batch_states(batch: list[Any]) -> Iterator["_core.TreeState"]:
+def _batch_nodes(batch: list[Any]) -> Iterator[Nodes]:
     def joined(field: str) -> NDArray[Any]:
         return np.concatenate([getattr(tree, field) for tree in batch])
 
@@ -121,15 +120,13 @@ def _batch_states(batch: list[Any]) -> Iterator["_core.TreeState"]:
     end = 0
     for tree in batch:
         own = slice(end, end := end + tree.node_count)
-        yield {
-            "left": left[own],
-            "right": right[own],
-            "feature": feature[own],
-            "threshold": threshold[own],
-            "fallback": fallback[own],
-            "count": count[own],
-            "label": label[own],
-            "values": tree.value[:, 0],
-            "sets": [],
-            "surrogates": [],
-        }
+        yield Nodes(
+            left[own],
+            right[own],
+            feature[own],
+            threshold[own],
+            fallback[own],
+            count[own],
+            label[own],
+            tree.value[:, 0],
+        )

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from combitree import _core
-from combitree.data.cells import is_missing, label_text
+from combitree.data.labels import is_missing, label_text
 from combitree.data.schema import Schema
 from combitree.tree import Tree
+from combitree.tree.nodes import Nodes
 
 
 def as_labels(classes: Iterable[Any], argument: str = "classes") -> NDArray[Any]:
@@ -34,11 +34,11 @@ def with_classes(trees: list[Tree], classes: NDArray[Any]) -> list[Tree]:
     places = _places(list(map(label_text, trees[0].classes)), map(label_text, classes), "classes")
 
     def spread(tree: Tree) -> Tree:
-        state = tree.structure.state()
-        largest = state["values"].argmax(axis=1)  # Found first, as order settles ties.
-        state["values"] = spread_columns(state["values"], places[:-1], len(classes))
-        state["label"] = places[np.where(state["label"] < 0, largest, state["label"])]
-        return replace(tree, structure=_core.Tree(state), classes=classes)
+        nodes = Nodes.of(tree.structure)
+        largest = nodes.values.argmax(axis=1)  # Found first, as order settles ties.
+        nodes.values = spread_columns(nodes.values, places[:-1], len(classes))
+        nodes.label = places[np.where(nodes.label < 0, largest, nodes.label)]
+        return replace(tree, structure=nodes.build(), classes=classes)
 
     return list(map(spread, trees))
 
@@ -67,10 +67,10 @@ def with_features(trees: list[Tree], names: tuple[str, ...]) -> list[Tree]:
     schema = Schema(names, {int(places[f]): old.categories[f] for f in used if f in old.categories})
 
     def move(tree: Tree) -> Tree:
-        state = tree.structure.state()
-        state["feature"] = places[state["feature"]]
-        state["surrogates"] = [(s[0], int(places[s[1]]), *s[2:]) for s in state["surrogates"]]
-        return replace(tree, structure=_core.Tree(state), schema=schema, needs_names=False)
+        nodes = Nodes.of(tree.structure)
+        nodes.feature = places[nodes.feature]
+        nodes.surrogates = [s._replace(feature=int(places[s.feature])) for s in nodes.surrogates]
+        return replace(tree, structure=nodes.build(), schema=schema, needs_names=False)
 
     return list(map(move, trees))
 

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from combitree.saving.json_file import read_json, write_json
-from combitree.saving.models import KINDS, kind_of
+from combitree.saving.kinds import codec_of, kind_of
 from combitree.saving.values import COUNT, TEXT, Fault, within
+from combitree.saving.version1 import migrated
 
 FORMAT = "combitree"
-VERSION = 1
+VERSION = 2
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -19,9 +20,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     """
     target, kind = _as_path(path), kind_of(model)
     try:
-        contents = KINDS[kind].write(model)
+        contents = codec_of(kind).write(model)
     except Fault as fault:
-        raise ValueError(f"this {kind} cannot be saved: {fault}") from None
+        raise ValueError(f"this {type(model).__name__} cannot be saved: {fault}") from None
     write_json({"format": FORMAT, "version": VERSION, "kind": kind, **contents}, target)
 
 
@@ -38,15 +39,15 @@ def _model_of(document: Any) -> Any:
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
         raise ValueError(f'it is JSON, but lacks the "format": "{FORMAT}" that save writes')
     version = within("version", COUNT.read, document.pop("version", None))
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         advice = "; upgrade combitree" * (version > VERSION)
         raise ValueError(
-            f"it has format version {version}, but this release reads {VERSION}{advice}"
+            f"it has format version {version}, but this release reads 1 to {VERSION}{advice}"
         )
     kind = within("kind", TEXT.read, document.pop("kind", None))
-    if kind not in KINDS:
-        raise ValueError(f"its kind is {kind[:40]!r}, but this release knows {', '.join(KINDS)}")
-    return KINDS[kind].read(document)
+    if version == 1:
+        kind, document = migrated(kind, document)
+    return codec_of(kind).read(document)
 
 
 def _as_path(path: Any) -> Path:

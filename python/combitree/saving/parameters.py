@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from combitree.saving.values import NUMBER, TEXT, Codec, expect, members_of, within
+from combitree.saving.values import NUMBER, TEXT, Codec, expect, mapping_of, members_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +31,8 @@ def _write(value: Any) -> Any:
         return float(value)
     if isinstance(value, float):
         return {"number": NUMBER.write(value)}
+    if isinstance(value, dict) and all(type(k) is str and _is_finite(v) for k, v in value.items()):
+        return {"numbers": mapping_of(NUMBER).write(value)}
     is_vector = isinstance(value, list | tuple | range) or getattr(value, "ndim", None) == 1
     if is_vector and all(map(_is_finite, value)):
         return [_write(entry) for entry in value]
@@ -42,6 +44,8 @@ def _read(value: Any) -> Any:
         return expect(all(type(v) in (int, float, bool) for v in value), "numbers", value)
     if not isinstance(value, dict):
         return value
+    if "numbers" in value:
+        return mapping_of(NUMBER).read(members_of(value, ["numbers"])["numbers"])
     if "number" in value:
         return NUMBER.read(members_of(value, ["number"])["number"])
     return Unsaved(TEXT.read(members_of(value, ["unsaved"])["unsaved"]))
@@ -53,10 +57,4 @@ def _is_finite(value: Any) -> bool:
 
 PARAMETER = Codec(_write, _read)
 # The estimator checks the names. One that a file lacks keeps its default.
-PARAMETERS = Codec(
-    lambda parameters: {name: _write(value) for name, value in parameters.items()},
-    lambda parameters: {
-        name: within(name, _read, value)
-        for name, value in expect(type(parameters) is dict, "an object", parameters).items()
-    },
-)
+PARAMETERS = mapping_of(PARAMETER)

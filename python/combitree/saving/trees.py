@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from combitree import _core
-from combitree.consistency import check_trees
 from combitree.data.schema import Schema
+from combitree.data.times import TIME_KINDS
 from combitree.saving.arrays import FLOATS, INTEGERS, MATRIX
 from combitree.saving.labels import LABELS
 from combitree.saving.values import (
@@ -27,9 +27,11 @@ from combitree.saving.values import (
     tuple_of,
 )
 from combitree.tree import Tree
+from combitree.tree.checks import check_trees
+from combitree.tree.nodes import Nodes
 
 
-def _only(codec: Codec) -> Codec:
+def only(codec: Codec) -> Codec:
     """One tree, written as a list of one."""
 
     def first(trees: list[Any]) -> Any:
@@ -42,18 +44,30 @@ def _only(codec: Codec) -> Codec:
 def _schema_together(parts: dict[str, Any]) -> Schema:
     categories = dict(parts["categories"])
     expect(len(categories) == len(parts["categories"]), "each feature once", parts["categories"])
-    return Schema(parts["names"], categories, parts["named"])
+    expect(all(kind in TIME_KINDS for _, kind in parts["times"]), "kinds of time", parts["times"])
+    return Schema(parts["names"], categories, parts["named"], parts["times"])
 
 
 SCHEMA = converted(
-    record(names=tuple_of(TEXT), named=FLAG, categories=list_of(row_of(COUNT, tuple_of(TEXT)))),
-    lambda schema: vars(schema) | {"categories": schema.categories.items()},
+    record(
+        names=tuple_of(TEXT),
+        named=FLAG,
+        categories=list_of(row_of(COUNT, tuple_of(TEXT))),
+        times=tuple_of(row_of(COUNT, TEXT)),
+    ),
+    lambda schema: vars(schema) | {"categories": schema.categories.items(), "times": schema.times},
     _schema_together,
 )
 
+
+def _nodes_together(parts: dict[str, Any]) -> list[_core.Tree]:
+    sizes = parts.pop("sizes")
+    return Nodes(**parts).build_each(sizes)
+
+
 # Many trees' nodes share one set of arrays, so that ten thousand small trees cost no more than one
 # large one. The core checks the structure.
-_NODES = converted(
+NODES = converted(
     record(
         sizes=INTEGERS,
         left=INTEGERS,
@@ -70,25 +84,9 @@ _NODES = converted(
     ),
     lambda trees: {
         "sizes": np.array([tree.size for tree in trees], np.int64),
-        "unlisted": [],
-        **_core.joined_state(trees),
+        **vars(Nodes.of(*trees)),
     },
-    lambda state: _core.split_state(state, state["sizes"]),
-)
-
-_BLEND_PARTS = {
-    "pooling": TEXT,
-    "floor": NUMBER,
-    "smoothing": NUMBER,
-    "models": COUNT,
-    "classes": COUNT,
-    "regions": _only(_NODES),
-    "corrections": list_of(_NODES),
-}
-BLEND = converted(
-    record(**_BLEND_PARTS),
-    lambda blend: dict(zip(_BLEND_PARTS, blend.arguments(), strict=True)),
-    lambda parts: _core.Blend(*parts.values()),
+    _nodes_together,
 )
 
 
@@ -98,7 +96,9 @@ def _group_apart(trees: list[Tree]) -> dict[str, Any]:
             "a tree read from a Pipeline holds the Pipeline's earlier steps, which JSON cannot "
             "store. Use pickle or skops, or read the trees from the last step alone"
         )
-    return vars(trees[0]) | {"nodes": [tree.structure for tree in trees]}
+    structures = [tree.structure for tree in trees]
+    check_trees(structures, trees[0].schema, trees[0].classes)
+    return vars(trees[0]) | {"nodes": structures}
 
 
 def _group_together(parts: dict[str, Any]) -> list[Tree]:
@@ -114,9 +114,16 @@ def _groups(trees: list[Tree]) -> list[list[Tree]]:
 
 
 _GROUP = converted(
-    record(schema=SCHEMA, classes=optional(LABELS), needs_names=FLAG, nodes=_NODES),
+    record(schema=SCHEMA, classes=optional(LABELS), needs_names=FLAG, nodes=NODES),
     _group_apart,
     _group_together,
 )
-TREE = _only(_GROUP)
+TREE = only(_GROUP)
 TREES = converted(list_of(_GROUP), _groups, lambda groups: [t for group in groups for t in group])
+
+CODECS = {
+    "tree": converted(record(tree=TREE), lambda tree: {"tree": tree}, lambda parts: parts["tree"]),
+    "trees": converted(
+        record(trees=TREES), lambda all: {"trees": all}, lambda parts: parts["trees"]
+    ),
+}

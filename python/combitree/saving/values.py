@@ -72,6 +72,16 @@ def list_of(codec: Codec) -> Codec:
     )
 
 
+def mapping_of(codec: Codec) -> Codec:
+    """A dict with any keys of text."""
+
+    def read(value: Any) -> dict[str, Any]:
+        members = expect(type(value) is dict, "an object", value)
+        return {key: within(key, codec.read, member) for key, member in members.items()}
+
+    return Codec(lambda value: {key: codec.write(member) for key, member in value.items()}, read)
+
+
 def tuple_of(codec: Codec) -> Codec:
     return converted(list_of(codec), list, tuple)
 

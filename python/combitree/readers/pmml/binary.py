@@ -8,7 +8,7 @@ from combitree.readers.pmml.chains import Chain, chain_of
 from combitree.readers.pmml.fields import Column
 from combitree.readers.pmml.nodes import Node, Target
 from combitree.readers.pmml.siblings import Budget, Later, Outcome, Strategies
-from combitree.splits import Way
+from combitree.tree.nodes import Way
 
 _NODE_COST = 100  # In the budget's steps. It counts because a subtree may be needed twice.
 

@@ -9,7 +9,7 @@ from combitree.readers.draft import Rule
 from combitree.readers.pmml.elements import Element
 from combitree.readers.pmml.fields import Column, Field
 from combitree.readers.pmml.siblings import Outcome, Run
-from combitree.splits import Way
+from combitree.tree.nodes import Way
 
 
 @dataclass(slots=True)

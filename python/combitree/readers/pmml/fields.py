@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from combitree.data.cells import label_text
+from combitree.data.labels import label_text
 from combitree.readers.pmml.elements import Element
 from combitree.readers.refusals import excerpt
 

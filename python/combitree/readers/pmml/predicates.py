@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from combitree.data.cells import label_text
+from combitree.data.labels import label_text
 from combitree.readers.pmml.elements import Element
 from combitree.readers.pmml.fields import Field, Scope, constant
 from combitree.readers.thresholds import bounds_of

@@ -13,7 +13,7 @@ from typing import Any
 from combitree.readers.pmml.elements import Element
 from combitree.readers.pmml.fields import Field
 from combitree.readers.pmml.nodes import Node
-from combitree.splits import Way
+from combitree.tree.nodes import Way
 
 
 @dataclass(frozen=True, slots=True)

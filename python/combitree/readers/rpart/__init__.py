@@ -11,8 +11,8 @@ from combitree.readers.refusals import FileFault, excerpt
 from combitree.readers.rpart.classes import class_order
 from combitree.readers.rpart.lines import Node, parse
 from combitree.readers.rpart.means import require_means
-from combitree.splits import Way
 from combitree.tree import Tree
+from combitree.tree.nodes import Way
 
 
 def read_rpart(data: bytes, classes: NDArray[Any] | None) -> Tree:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from combitree.data.cells import label_text
+from combitree.data.labels import label_text
 from combitree.readers.refusals import FileFault, excerpt
 from combitree.readers.rpart.lines import Node
 

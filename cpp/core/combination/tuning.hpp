@@ -1,0 +1,80 @@
+// The combiners' tuning constants, each with its reason. Prices are explained in losses/loss.hpp.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+
+namespace combitree::tuning {
+inline double knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
+
+// Losses
+
+// Rows from which a loss learns its settings. Quantiles of so many are within a few percent.
+constexpr size_t kSettingRows = 8192;
+// The smoothing of probabilities is at most this, and at most a share of the rarest class's rate
+// and of the best model's loss a class: more would flatten probabilities that matter.
+inline const double kMostSmoothing = knob("S_MOST", 0.002), kSmoothingShare = 0.02,
+                    kSmoothingLoss = knob("S_LOSS", 0.02);
+// Errors and gaps count as wild past this many times their ninth decile: 6.6 normal deviations.
+inline const double kWild = knob("WILD", 4);
+// Where forecasts are clipped, it is at this many median deviations from the row's median, and
+// only if that lowers the loss by this share.
+inline const double kClip = knob("CLIP", 2), kClipGain = knob("CLIP_GAIN", 0.01);
+// The pinball loss's corner is rounded over this share of a typical error.
+inline const double kCorner = knob("CORNER", 0.3);
+
+// The global blend
+
+// With fewer independent rows than this for each coefficient, its prior is chosen by validation.
+inline const double kRowsToTrustPrior = knob("TRUST", 250);
+// A prior is made firmer by this factor at a time, and a model left out of it by this one.
+inline const double kFirmer = 6, kLeftOut = 256;
+
+// The scan
+
+// Up to so many inputs it keeps whole matrices, and past that their diagonal along principal axes.
+constexpr size_t kMostFullInputs = 6, kMostFullBrierModels = 12;
+// Past so many inputs, the matrices cost more than all else. Regions then keep the root's axes,
+// take their curvature from so many rows an input, and try one shrinkage.
+constexpr size_t kManyInputs = 16, kCurvatureRows = 32;
+// A region is scanned on about base + rate * sqrt(rows) rows, if it has twice as many.
+constexpr double kScanBase = 4096, kScanRate = 64;
+// A side of a sampled scan must rest on this many sampled rows, or it could win by their noise.
+constexpr double kLeastSampled = 5;
+
+// One tree
+
+// A child takes this much of its Newton step: the split was chosen for that step, and overrates it.
+inline const double kChildStep = knob("CHILD", 0.7);
+// The shrinkages to try, in rows, the usual one first. Past so many rows the choice is immaterial.
+constexpr double kNewtonShrinkages[] = {20, 6, 80}, kBrierShrinkages[] = {120, 30, 500};
+constexpr size_t kMostRowsToTune = 100000;
+// A split recurs where another's sides correlate with its own by this much.
+constexpr double kAlike = 0.7;
+
+// Boosting
+
+// Up to so many rows the defaults are these. More rows make each step surer, so it can be longer,
+// and they are sampled, so each stands for several and needs more shrinkage.
+inline const double kSmallTable = 10000, kLearningRate = knob("RATE", 0.15),
+                    kRateGrowth = knob("GROWTH", 0.08), kMostRate = 0.3,
+                    kBoostShrinkage = knob("BSHRINK", 25);
+// Each tree sees some of the columns, bin boundaries, models and rows. That is quicker, and the sum
+// is smoother.
+inline const double kColumnShare = knob("COLS", 0.7);
+constexpr size_t kBoundaryStep = 4, kMostRoundModels = kMostFullInputs - 1;
+inline const double kRoundBase = 4096, kRoundRate = knob("RROWS", 256);
+// A row of middling importance is always taken, and one of less with this times its importance.
+inline const double kMostSampling = knob("SAMPLING", 2);
+// A feature is important by what its held-out credit exceeds so many standard errors.
+constexpr double kChanceCredit = 2;
+// It stops once the held-out loss has not fallen by this share in so many whole steps.
+inline const double kLeastProgress = 1e-4, kPatience = knob("PATIENCE", 2);
+// It then goes on for this share of its rounds, on every row. An average of the folds' models
+// overfits later than they do.
+inline const double kLastRounds = knob("LAST", 0.2);
+
+}  // namespace combitree::tuning

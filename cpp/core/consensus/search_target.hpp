@@ -1,0 +1,25 @@
+// How a partition search adjusts what it aims at. Detailed trees have memorised the table, so it is
+// smoothed with synthetic rows. Coarse trees blur the borders between classes, so those are
+// sharpened.
+#pragma once
+
+#include "consensus/options.hpp"
+#include "consensus/sample_bins.hpp"
+#include "search/moves.hpp"
+
+namespace combitree::consensus {
+
+// How many synthetic rows to make from each real one.
+size_t copies_for(const Sample& sample, const Table& table, const Splitting& splitting,
+                  const ConsensusOptions& options, Workers& workers);
+
+bool should_sharpen(const Sample& sample, const Table& table, const ConsensusOptions& options);
+
+// Squares each row's `width` class shares, and scales them to sum to one again.
+std::vector<double> sharpened(std::vector<double> shares, size_t width);
+
+// Synthetic rows can stray from where the data lie. They have if their tree fits the first `real`
+// rows worse than a greedy tree of as many `leaves` fits real rows that it has not seen.
+bool has_strayed(const Candidate& smoothed, size_t real, size_t leaves, Moves moves);
+
+}  // namespace combitree::consensus

@@ -1,0 +1,41 @@
+// What the search minimises: a cost for each leaf that depends only on the leaf's rows. Each
+// objective has a file in objectives/, or beside its user if it needs more than the rows.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "tree/cut.hpp"
+
+namespace combitree {
+
+// Histograms are built for so many numbers at a time, which stay in cache.
+constexpr size_t kCachedNumbers = 1 << 15;
+
+// It has scratch space, so each thread needs its own.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  virtual double cost(Rows leaf) = 0;
+  // Appends the best cut of each slot, unless no cut can help.
+  virtual void offer(Rows leaf, std::vector<Offer>& offers) = 0;
+  // Adds to misfits[row], for the leaf's own rows and the visitors, `sign` times what the row
+  // costs in this leaf while the others stay where they are.
+  virtual void add_misfits(Rows leaf, Rows visitors, float sign, float* misfits) = 0;
+
+  // Rough nanoseconds a row for cost() and for offer(), and for offer() whatever the rows. The
+  // search spends a budget of these, and never reads the clock.
+  struct Effort {
+    double cost, offer, fixed;
+  };
+  virtual Effort effort() const = 0;
+};
+
+using MakeObjective = std::function<std::unique_ptr<Objective>()>;
+
+// The squared gaps between the rows' `targets`, (rows, width), and their mean.
+MakeObjective squared_gap_objective(const Binned& binned, const std::vector<double>& targets,
+                                    size_t width);
+
+}  // namespace combitree

@@ -1,0 +1,205 @@
+#include <cmath>
+#include <utility>
+
+#include "data/histogram.hpp"
+#include "runtime/dispatch.hpp"
+#include "search/objective.hpp"
+
+namespace combitree {
+namespace {
+
+constexpr size_t kBlock = 256;
+
+// Each row is a 1, to count it, then its targets, then zeros up to `lanes`.
+struct Targets {
+  size_t lanes;
+  std::vector<float> cells;
+};
+
+// The loops below run over `lanes` in steps of kStep, each step one vector operation.
+template <size_t kStep>
+COMBITREE_KERNEL void centre(Rows rows, const float* __restrict targets,
+                             const float* __restrict mean, size_t lanes, float* __restrict gaps) {
+  for (const Row row : rows)
+    for (size_t at = 0; at < lanes; at += kStep, gaps += kStep)
+      COMBITREE_LANES for (size_t c = 0; c < kStep; ++c) gaps[c] =
+          targets[row * lanes + at + c] - mean[at + c];
+}
+
+// The sums are about the leaf's mean, so the right side's is minus the left's. `squares` has room
+// for count * kStep zeros.
+template <size_t kStep>
+COMBITREE_KERNEL BestPrefix best_prefix(const float* __restrict histogram, size_t lanes, float rows,
+                                        const Bin* order, size_t first, size_t count,
+                                        float* __restrict squares) {
+  for (size_t at = 0; at < lanes; at += kStep) {
+    float sum[kStep] = {}, keep[kStep];
+    for (size_t c = 0; c < kStep; ++c) keep[c] = at + c > 0;
+    for (size_t i = 0; i + 1 < count; ++i) {
+      const float* bin = histogram + order[i] * lanes + at;
+      COMBITREE_LANES
+      for (size_t c = 0; c < kStep; ++c) {
+        sum[c] += bin[c] * keep[c];
+        squares[i * kStep + c] += sum[c] * sum[c];
+      }
+    }
+  }
+  BestPrefix best;
+  float left = 0;
+  for (size_t i = 0; i + 1 < count; ++i) {
+    left += histogram[order[i] * lanes];
+    float square = 0;
+    for (size_t c = 0; c < kStep; ++c) square += squares[i * kStep + c];
+    const double gain = square * rows / (left * (rows - left));
+    if (gain > best.gain && i >= first) best = {gain, i};
+  }
+  return best;
+}
+
+// Sums about the first row, so that a leaf of equal rows costs exactly 0.
+template <size_t kStep>
+COMBITREE_KERNEL double scatter(Rows rows, const float* targets, size_t lanes, float* mean) {
+  double total = 0;
+  for (size_t at = 0; at < lanes; at += kStep) {
+    const float* origin = targets + rows[0] * lanes + at;
+    double sums[kStep] = {}, squares[kStep] = {};
+    for (const Row row : rows) {
+      const float* cells = targets + row * lanes + at;
+      COMBITREE_LANES
+      for (size_t c = 0; c < kStep; ++c) {
+        const double gap = cells[c] - origin[c];
+        sums[c] += gap;
+        squares[c] += gap * gap;
+      }
+    }
+    for (size_t c = 0; c < kStep; ++c) {
+      const double shift = sums[c] / static_cast<double>(rows.size);
+      mean[at + c] = static_cast<float>(origin[c] + shift);
+      total += squares[c] - sums[c] * shift;
+    }
+  }
+  return total;
+}
+
+template <size_t kStep>
+COMBITREE_KERNEL void add_gaps(Rows rows, const float* __restrict targets,
+                               const float* __restrict mean, size_t lanes, float sign,
+                               float* __restrict misfits) {
+  for (const Row row : rows) {
+    float squares[kStep] = {};
+    for (size_t at = 0; at < lanes; at += kStep)
+      for (size_t c = 0; c < kStep; ++c) {
+        const float gap = targets[row * lanes + at + c] - mean[at + c];
+        squares[c] += gap * gap;
+      }
+    for (size_t half = kStep / 2; half > 0; half /= 2)
+      for (size_t c = 0; c < half; ++c) squares[c] += squares[c + half];
+    misfits[row] += sign * squares[0];
+  }
+}
+
+template <size_t kStep>
+struct Scanner {
+  const float* histogram;
+  size_t lanes;
+  float total;
+  std::vector<float>& scratch;
+
+  float weight(Bin bin) const { return histogram[bin * lanes]; }
+  std::vector<double> sums(const Bin* order, size_t count) const {
+    std::vector<double> found;
+    for (size_t i = 0; i < count; ++i)
+      found.insert(found.end(), histogram + order[i] * lanes + 1,
+                   histogram + (order[i] + 1) * lanes);
+    return found;
+  }
+  BestPrefix best(const Bin* order, size_t first, size_t count) const {
+    scratch.assign(count * kStep, 0);
+    return dispatch<best_prefix<kStep>>(histogram, lanes, total, order, first, count,
+                                        scratch.data());
+  }
+};
+
+template <size_t kStep>
+class SquaredGap : public Objective {
+ public:
+  SquaredGap(const Binned& binned, std::shared_ptr<const Targets> targets)
+      : binned_(binned),
+        targets_(std::move(targets)),
+        lanes_(targets_->lanes),
+        mean_(lanes_),
+        gaps_(kBlock * lanes_),
+        layouts_(HistogramLayout::in_batches(binned, {}, lanes_, kCachedNumbers)) {}
+
+  double cost(Rows leaf) override {
+    return leaf.size ? dispatch<scatter<kStep>>(leaf, cells(), lanes_, mean_.data()) : 0;
+  }
+
+  void offer(Rows leaf, std::vector<Offer>& offers) override {
+    if (cost(leaf) <= 0) return;
+    mean_[0] = 0;
+    for (const HistogramLayout& layout : layouts_) {
+      float* histogram = histogram_.at_least(layout.size());
+      std::fill_n(histogram, layout.size(), 0.0f);
+      for (size_t at = 0; at < leaf.size; at += kBlock) {
+        const Rows block = leaf.part(at, kBlock);
+        dispatch<centre<kStep>>(block, cells(), mean_.data(), lanes_, gaps_.data());
+        layout.add(block, gaps_.data(), 0, layout.slots().size(), histogram);
+      }
+      layout.complete(histogram);
+      for (size_t i = 0; i < layout.slots().size(); ++i) {
+        Scanner<kStep> scanner{histogram + layout.start(i), lanes_, static_cast<float>(leaf.size),
+                               scratch_};
+        offers.push_back(best_cut(binned_, layout.slots()[i], scanner, order_));
+      }
+    }
+  }
+
+  void add_misfits(Rows leaf, Rows visitors, float sign, float* misfits) override {
+    cost(leaf);
+    for (const Rows rows : {leaf, visitors})
+      dispatch<add_gaps<kStep>>(rows, cells(), mean_.data(), lanes_, sign, misfits);
+  }
+
+  Effort effort() const override {
+    const auto steps = static_cast<double>(lanes_ / kStep);
+    double bins = 0;
+    for (size_t slot = 0; slot < binned_.slots(); ++slot) bins += binned_.bins(slot).size();
+    return {2 * steps, steps * (2 + 0.7 * static_cast<double>(binned_.slots())),
+            bins * (3 + steps)};
+  }
+
+ private:
+  const float* cells() const { return targets_->cells.data(); }
+
+  const Binned& binned_;
+  std::shared_ptr<const Targets> targets_;
+  size_t lanes_;
+  std::vector<float> mean_, gaps_, scratch_;
+  std::vector<HistogramLayout> layouts_;
+  Aligned<float> histogram_;
+  std::vector<Bin> order_;
+};
+
+}  // namespace
+
+MakeObjective squared_gap_objective(const Binned& binned, const std::vector<double>& values,
+                                    size_t width) {
+  const size_t rows = values.size() / width, lanes = width < 4 ? 4 : width / 8 * 8 + 8;
+  // Floats suffice once any offset and scale are gone. Halves cannot overflow.
+  const auto offset = [&](size_t i) { return values[i] / 2 - values[i % width] / 2; };
+  double scale = 0;
+  for (size_t i = 0; i < values.size(); ++i) scale = std::max(scale, std::abs(offset(i)));
+  auto targets = std::make_shared<Targets>(Targets{lanes, std::vector<float>(rows * lanes)});
+  for (size_t row = 0; row < rows; ++row) {
+    targets->cells[row * lanes] = 1;
+    for (size_t c = 0; c < width && scale > 0; ++c)
+      targets->cells[row * lanes + 1 + c] = static_cast<float>(offset(row * width + c) / scale);
+  }
+  return [&binned, targets]() -> std::unique_ptr<Objective> {
+    if (targets->lanes == 4) return std::make_unique<SquaredGap<4>>(binned, targets);
+    return std::make_unique<SquaredGap<8>>(binned, targets);
+  };
+}
+
+}  // namespace combitree
