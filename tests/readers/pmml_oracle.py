@@ -46,7 +46,8 @@ def random_rows(rng, rows):
 
 def any_test(rng, field, depth=0):
     if rng.random() < 0.25 and depth < 2:
-        parts = [any_test(rng, field, depth + 1) for _ in range(2)]
+        other = rng.choice([field, rng.choice(NUMERIC + CATEGORICAL)])
+        parts = [any_test(rng, each, depth + 1) for each in (field, other)]
         return compound(rng.choice(["and", "or", "xor"]), *parts)
     if rng.random() < 0.15:
         return simple(field, rng.choice(["isMissing", "isNotMissing"]))
@@ -72,7 +73,7 @@ def siblings(rng):
     fields = rng.sample(NUMERIC + CATEGORICAL, 3)
     if rng.random() < 0.4:
         tests = [any_test(rng, rng.choice(fields[:2])) for _ in range(rng.randint(1, 3))]
-        return [*tests, rng.choice([TRUE, TRUE, TRUE, FALSE])]
+        return [*tests, rng.choice([TRUE, TRUE, FALSE])]
     ways = rng.choice([2, 2, 3])
     children = list(
         zip(*(partition(rng, f, ways) for f in fields[: rng.randint(1, 3)]), strict=True)
@@ -103,7 +104,7 @@ def random_document(rng):
     }
     strategies = {
         "missingValueStrategy": rng.choice(
-            ["none", "lastPrediction", "nullPrediction", "defaultChild"]
+            ["none", "lastPrediction", "nullPrediction", "defaultChild", "weightedConfidence"]
         ),
         "noTrueChildStrategy": rng.choice(["returnNullPrediction", "returnLastPrediction"]),
     }

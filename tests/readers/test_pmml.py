@@ -1,3 +1,4 @@
+import pickle
 import random
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from combitree import read_trees
+from combitree import load, read_trees, save
 from readers.pmml_oracle import random_document, random_rows, scores
 from readers.pmml_text import (
     FIELDS,
@@ -42,7 +43,7 @@ def test_random_trees_score_as_the_standard_says_on_rows_with_gaps(read):
         try:
             (tree,) = read(text, feature_names=list(rows[0]))
         except ValueError as error:
-            assert "not supported" in str(error)
+            assert "surrogate" in str(error) or {s for _, s in scores(text, rows)} == {None}
             continue
         compared += 1
         for row, expected in scores(text, rows):
@@ -144,3 +145,27 @@ def test_only_fields_that_a_predicate_reads_need_be_supported(read):
     schema = mining_schema({"day": {"outliers": "asExtremeValues"}}, [*FIELDS, "day"])
     model = tree_model(stump(simple("x", "lessThan", 1)), schema)
     assert read(document(model, day=data_field("day", "date")))[0].schema.names == ("x",)
+
+
+def test_an_ensembles_weights_stay_with_its_trees(read, tmp_path):
+    members = [tree_model(stump(simple("x", "lessThan", cut))) for cut in (1, 2)]
+    segments = [element("Segment", TRUE, m, weight=w) for m, w in zip(members, (1, 3), strict=True)]
+    trees = read(document(ensemble(*segments, method="weightedAverage")))
+    save(trees, tmp_path / "trees.json")
+    for copy in trees, load(tmp_path / "trees.json"), pickle.loads(pickle.dumps(trees)):
+        assert [tree.weight for tree in copy] == [0.5, 1.5]
+    assert [tree.weight for tree in read(document(ensemble(*segments)))] == [1, 1]
+
+
+def test_a_value_marked_missing_goes_as_a_gap_does(read):
+    marked = element("DataField", element("Value", value=-9, property="missing"), name="x")
+    (tree,) = read(document(tree_model(stump(simple("x", "lessThan", 1))), x=marked))
+    assert tree.predict(pd.DataFrame({"x": [-10, -9, -8, np.nan]})).tolist() == [1, 2, 1, 2]
+
+
+def test_a_row_that_no_child_takes_is_refused(read):
+    children = stump(simple("x", "lessThan", 1), simple("x", "greaterThan", 2))
+    (tree,) = read(document(tree_model(children)))
+    assert tree.predict(pd.DataFrame({"x": [0, 3]})).tolist() == [1, 2]
+    with pytest.raises(ValueError, match=r"row 1 .* 'x'"):
+        tree.predict(pd.DataFrame({"x": [0, 1.5]}))

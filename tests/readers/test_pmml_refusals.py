@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from readers.pmml_text import (
@@ -41,26 +43,30 @@ def nested(wrap, inner, times):
 RESCALED = element("Targets", element("Target", field="target", rescaleFactor=2))
 MODELS = {
     "sum of trees": ensemble(segment(), method="sum"),
-    "unequal weights": ensemble(segment(weight=2), segment(), method="weightedAverage"),
+    "a weight of 0": ensemble(segment(weight=0), method="weightedAverage"),
+    "unequal weights of AdaBoost": ensemble(
+        segment(weight=2), segment(), method="weightedAverage"
+    ).replace("<MiningModel", '<MiningModel algorithmName="AdaBoost"'),
     "multipleModelMethod='selectFirst'": ensemble(segment(), method="selectFirst"),
     "<Segment> applies to only some rows": ensemble(segment(BELOW)),
     "<MiningModel> inside another": ensemble(segment(model=ensemble(segment()))),
     "no <Segment>": ensemble(),
     "<RegressionModel> is not supported": element("RegressionModel"),
     "must hold one model": tree_model(STUMP) * 2,
-    "'aggregateNodes'": tree_model(STUMP, missingValueStrategy="aggregateNodes"),
-    "'weightedConfidence'": tree_model(STUMP, missingValueStrategy="weightedConfidence"),
+    "missingValueStrategy='guess'": tree_model(STUMP, missingValueStrategy="guess"),
     "isScorable": tree_model(STUMP, isScorable="false"),
     "functionName='clustering'": tree_model(STUMP, functionName="clustering"),
     "rescaleFactor": tree_model(STUMP, mining_schema() + RESCALED),
     "2 target fields": treating(usageType="predicted"),
-    "outliers='asExtremeValues'": treating(outliers="asExtremeValues"),
+    "lacks the attribute lowValue": treating(outliers="asExtremeValues"),
     "invalidValueReplacement": treating(invalidValueReplacement=0),
-    "computed by <Apply>": deriving(element("Apply", function="ln")),
+    "to 'x' and 'y'": deriving(
+        element("Apply", *(element("FieldRef", field=name) for name in "xy"), function="/")
+    ),
+    "function='sin'": deriving(element("Apply", element("FieldRef", field="x"), function="sin")),
+    "<TextIndex> is not supported": deriving(element("TextIndex")),
     "through itself": deriving(element("FieldRef", field="made")),
     "<Regression> is not supported": tree_model(node(TRUE, 1, element("Regression"))),
-    "different fields": tree_model(stump(compound("and", BELOW, simple("y", "isMissing")))),
-    "some values of 'x'": tree_model(stump(BELOW, simple("x", "greaterThan", 2))),
     "applies lessThan to categories": tree_model(stump(simple("closed", "lessThan", "b"))),
     "field 'z', which the file does not declare": tree_model(stump(simple("z", "equal", 1))),
     "'1,5' where a number must be": tree_model(stump(simple("x", "lessThan", "1,5"))),
@@ -86,11 +92,11 @@ def test_a_construct_that_is_not_evaluated_is_refused_by_name_and_line(read, mes
         read(document(MODELS[message]))
 
 
-def test_dates_and_numbers_that_stand_for_missing_are_refused(read):
+def test_dates_and_values_marked_invalid_are_refused(read):
     with pytest.raises(ValueError, match="'x' has dataType='date'"):
         read(document(tree_model(STUMP), x=data_field("x", "date")))
-    marked = element("DataField", element("Value", value=-9, property="missing"), name="x")
-    with pytest.raises(ValueError, match="marks '-9' as missing"):
+    marked = element("DataField", element("Value", value=-9, property="invalid"), name="x")
+    with pytest.raises(ValueError, match="marks '-9' as invalid"):
         read(document(tree_model(STUMP), x=marked))
 
 
@@ -103,3 +109,9 @@ def test_a_file_cut_short_is_refused_at_its_last_line(read):
 def test_entities_are_not_expanded(read):
     with pytest.raises(ValueError, match="line 1: XML entities"):
         read('<!DOCTYPE PMML [<!ENTITY word "text">]><PMML>&word;</PMML>')
+
+
+@pytest.mark.parametrize("contents", [b"X\n\0\0\0\3", gzip.compress(b"X\n\0\0\0\3")])
+def test_a_saved_r_object_is_pointed_to_r2pmml(read, contents):
+    with pytest.raises(ValueError, match=r"\.rds.*r2pmml.*ranger"):
+        read(contents)

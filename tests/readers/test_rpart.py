@@ -112,6 +112,9 @@ def test_an_unlikely_class_order_comes_with_a_warning(read):
         ("x>=-1e+05", "x< -1e+05", "x", [-1e5, -100000.5]),
         ("I(a >= b)< 0.5", "I(a >= b)>=0.5", "I(a >= b)", [False, True]),
         ("age=>=30", "age=< 30", "age", [">=30", "< 30"]),
+        ("pay=$10,000-$19,999,none", "pay=$20,000+", "pay", ["$10,000-$19,999", "$20,000+"]),
+        ("pay=1,000", "pay=2,000,000", "pay", ["1,000", "2,000,000"]),
+        ("room=101,202", "room=303", "room", ["202", "303"]),
         ("my job= b, c", "my job= a", "my job", [" c", " a"]),
         (
             "cut(x, breaks = 2)=(1,2]",
@@ -134,7 +137,7 @@ FAULTS = {
     "line 4: node 1 comes twice": GOOD * 2,
     "line 4: node 4 has no parent": GOOD + "4) x< 0 5 0 no (1 0) *",
     "line 2: .* not two sides": STUMP.format("x < 1", "x > 1"),
-    "line 2: .* hold commas": STUMP.format("x=1,000", "x=2,000"),
+    "line 2: .* hold commas": STUMP.format("x=1,a", "x=2,a"),
     "line 2: .* do not sum to 1": GOOD.replace("(1 0)", "(1 1)"),
     "line 2: node 2 has 3 class shares": GOOD.replace("(1 0)", "(1 0 0)"),
     "line 1: .* fewer rows": GOOD.replace("root 30", "root 9"),

@@ -110,7 +110,8 @@ void Router::mark_refused(const Tree& tree, int32_t* nodes) const {
   if (tree.is_plain()) return;
   for (size_t row = 0; row < count_; ++row) {
     const Node& at = tree.node(nodes[row]);
-    if (!at.is_leaf() && decide(tree, at, row) == Way::refuse) nodes[row] = ~nodes[row];
+    if (at.is_leaf() ? at.label == kNoAnswer : decide(tree, at, row) == Way::refuse)
+      nodes[row] = ~nodes[row];
   }
 }
 

@@ -26,7 +26,7 @@ class Router {
   // Writes the node where each loaded row ends: a leaf, or a split that cannot place it.
   void route(const Tree& tree, int32_t* nodes) const;
 
-  // After `route`, turns the node of each row that a split refuses into ~node, which is negative.
+  // After `route`, turns the node of each row that is refused into ~node, which is negative.
   void mark_refused(const Tree& tree, int32_t* nodes) const;
 
  private:

@@ -52,7 +52,9 @@ Tree::Tree(TreeParts parts) : parts_(std::move(parts)) {
     const Node& at = node(i);
     require(i == 0 || reached[i], i, "has no parent");
     require(at.count >= 0 && std::isfinite(at.count), i, "has a negative or non-finite count");
-    require(none_or_below(at.label, width()), i, "has a label out of range");
+    const bool silent = at.label == kNoAnswer && at.is_leaf();
+    require(silent || none_or_below(at.label, width()), i, "has a label out of range");
+    plain_ = plain_ && !silent;
     require(std::all_of(value(i), value(i) + width(), [](double v) { return std::isfinite(v); }), i,
             "has a value that is not finite");
     if (at.left == -1 && at.right == -1) continue;

@@ -18,6 +18,9 @@ namespace combitree {
 // For a number of leaves or of levels.
 constexpr size_t kUnlimited = INT32_MAX;
 
+// The label of a leaf where the source gives no prediction. Its rows are refused.
+constexpr int32_t kNoAnswer = -2;
+
 // `stay` ends at this node and uses its value. `refuse` also ends here, and prediction then raises.
 enum class Way : int8_t { left, right, stay, refuse };
 
@@ -48,7 +51,7 @@ struct Node {
   Rule rule;
   int32_t left = -1, right = -1;  // Both -1 at a leaf, else both after this node.
   int32_t surrogates = -1;        // Index into TreeParts::surrogates.
-  int32_t label = -1;             // The source's own class, or -1 for the largest share.
+  int32_t label = -1;             // The source's own class, -1 for the largest share, or kNoAnswer.
   Way fallback = Way::refuse;
   double count = 0;  // Training rows, weighted.
 
@@ -85,7 +88,8 @@ class Tree {
   const std::vector<int32_t>& features() const { return features_; }
   // Leaves, from left to right.
   const std::vector<int32_t>& leaves() const { return leaves_; }
-  // True if every split sends every row left or right by its own rule or fallback.
+  // True if every split sends every row left or right by its own rule or fallback, and every
+  // leaf answers.
   bool is_plain() const { return plain_; }
 
   // Throws std::invalid_argument unless every rule suits its feature. `categories` has each

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from combitree.data.labels import is_missing, label_text
 from combitree.data.schema import Schema
 from combitree.tree import Tree
-from combitree.tree.nodes import Nodes
+from combitree.tree.nodes import NO_ANSWER, Nodes
 
 
 def as_labels(classes: Iterable[Any], argument: str = "classes") -> NDArray[Any]:
@@ -37,7 +37,8 @@ def with_classes(trees: list[Tree], classes: NDArray[Any]) -> list[Tree]:
         nodes = Nodes.of(tree.structure)
         largest = nodes.values.argmax(axis=1)  # Found first, as order settles ties.
         nodes.values = spread_columns(nodes.values, places[:-1], len(classes))
-        nodes.label = places[np.where(nodes.label < 0, largest, nodes.label)]
+        labels = places[np.where(nodes.label < 0, largest, nodes.label)]
+        nodes.label = np.where(nodes.label == NO_ANSWER, NO_ANSWER, labels)
         return replace(tree, structure=nodes.build(), classes=classes)
 
     return list(map(spread, trees))

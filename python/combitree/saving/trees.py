@@ -98,13 +98,22 @@ def _group_apart(trees: list[Tree]) -> dict[str, Any]:
         )
     structures = [tree.structure for tree in trees]
     check_trees(structures, trees[0].schema, trees[0].classes)
-    return vars(trees[0]) | {"nodes": structures}
+    return vars(trees[0]) | {
+        "weights": np.array([tree.weight for tree in trees]),
+        "nodes": structures,
+    }
 
 
 def _group_together(parts: dict[str, Any]) -> list[Tree]:
-    schema, classes, needs_names, structures = parts.values()
+    schema, classes, needs_names, weights, structures = parts.values()
+    weights = [1.0] * len(structures) if weights is None else weights.tolist()
+    expect(len(weights) == len(structures), "a weight for each tree", len(weights))
+    expect(all(0 <= w < np.inf for w in weights), "finite weights of 0 or more", weights)
     check_trees(structures, schema, classes)
-    return [Tree(structure, schema, classes, None, needs_names) for structure in structures]
+    return [
+        Tree(s, schema, classes, None, needs_names, w)
+        for s, w in zip(structures, weights, strict=True)
+    ]
 
 
 def _groups(trees: list[Tree]) -> list[list[Tree]]:
@@ -114,7 +123,13 @@ def _groups(trees: list[Tree]) -> list[list[Tree]]:
 
 
 _GROUP = converted(
-    record(schema=SCHEMA, classes=optional(LABELS), needs_names=FLAG, nodes=NODES),
+    record(
+        schema=SCHEMA,
+        classes=optional(LABELS),
+        needs_names=FLAG,
+        weights=optional(FLOATS),
+        nodes=NODES,
+    ),
     _group_apart,
     _group_together,
 )

@@ -50,10 +50,12 @@ def _update_combiner(model: dict[str, Any], report: dict[str, Any]) -> None:
 
 
 def _add_times(value: Any) -> None:
-    """No feature was a date."""
+    """No feature was a date, and no tree had a weight."""
     if isinstance(value, dict):
         if "schema" in value:
             value["schema"]["times"] = []
+        if "needs_names" in value:
+            value["weights"] = None
         for member in value.values():
             _add_times(member)
     elif isinstance(value, list) and value and isinstance(value[0], dict):

@@ -13,7 +13,7 @@ from combitree.data.options import thread_count
 from combitree.data.schema import Schema
 from combitree.data.sources import Source, source_of
 from combitree.tree.checks import check_trees
-from combitree.tree.nodes import Way
+from combitree.tree.nodes import NO_ANSWER, Way
 from combitree.tree.splits import Splits, number_text
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Tree:
     classes: the labels, in the order of `predict_proba`'s columns; None for regression.
     preprocess: what X goes through first, such as a Pipeline's earlier steps.
     needs_names: X must name its columns, because its sources give no one order for them.
+    weight: its say in a consensus, where its source weighs its trees unequally.
     """
 
     structure: _core.Tree
@@ -39,6 +40,7 @@ class Tree:
     classes: NDArray[Any] | None = None
     preprocess: Callable[[Any], Any] | None = None
     needs_names: bool = False
+    weight: float = 1.0
 
     def __post_init__(self) -> None:
         if self.classes is not None:
@@ -101,7 +103,7 @@ class Tree:
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = self.structure, self.schema, self.classes, self.preprocess, self.needs_names
-        return _restored, parts
+        return _restored, (*parts, self.weight)
 
     def _repr_html_(self) -> str:
         from combitree.drawing.notebook import image, page
@@ -114,6 +116,13 @@ class Tree:
         return prediction_diagram(self._splits, self.classes, self._answers, support, max_depth)
 
     def _refusal(self, row: int, node: int) -> str:
+        if self._splits.nodes.is_leaf(node):
+            above = (parent for at, _, parent, _ in self._splits.nodes.walk() if at == node)
+            return (
+                f"row {row} of X ends in leaf {node}, past a split on column "
+                f"{self._splits.name(next(above))!r}, and the tree's source does not say where "
+                "such a row goes or what it predicts; drop the row"
+            )
         surrogates = (each.feature for each in self._splits.nodes.surrogates if each.node == node)
         others = ", ".join(repr(self.schema.names[feature]) for feature in surrogates)
         return (
@@ -123,6 +132,8 @@ class Tree:
         )
 
     def _describe(self, node: int) -> str:
+        if self._splits.nodes.label[node] == NO_ANSWER:
+            return "no prediction"
         values, counts = self._splits.nodes.values[node], self._splits.nodes.count
         details = []
         if self.classes is not None:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from combitree import _core
 
+NO_ANSWER = -2  # The label of a leaf where the source gives no prediction.
+
 
 class Way(IntEnum):
     """What a split does with a row that it cannot place. Mirrors Way in cpp/core/tree/tree.hpp."""
@@ -66,7 +68,7 @@ class Nodes:
     threshold: NDArray[np.float64]  # x <= threshold goes left.
     fallback: NDArray[np.int64]  # A Way.
     count: NDArray[np.float64]
-    label: NDArray[np.int64]  # -1 for the largest share.
+    label: NDArray[np.int64]  # -1 for the largest share, or NO_ANSWER.
     values: NDArray[np.float64]  # (nodes, width)
     sets: list[CategorySets] = field(default_factory=list)
     surrogates: list[Surrogate] = field(default_factory=list)  # In the order tried.

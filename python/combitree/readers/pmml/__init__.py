@@ -3,8 +3,8 @@
 from combitree.data.schema import Schema
 from combitree.readers.pmml.binary import Converter
 from combitree.readers.pmml.elements import Element, parse
-from combitree.readers.pmml.fields import Dictionary, Scope
 from combitree.readers.pmml.nodes import Target, read_nodes, require_true
+from combitree.readers.pmml.scopes import Dictionary, Scope
 from combitree.readers.pmml.siblings import Budget, Strategies
 from combitree.readers.refusals import BOOSTED
 from combitree.tree import Tree
@@ -18,9 +18,10 @@ def read_pmml(data: bytes) -> list[Tree]:
     dictionary = Dictionary(root)
     model = _model_in(root, _NOT_MODELS)
     scope = Scope(model, dictionary, None)
-    members = [(model, scope)]
+    members, weights = [(model, scope)], [1.0]
     if model.tag == "MiningModel":
-        members = [(tree, Scope(tree, dictionary, scope)) for tree in _segments(model, scope)]
+        trees, weights = _segments(model, scope)
+        members = [(tree, Scope(tree, dictionary, scope)) for tree in trees]
     target = _target(model, dictionary)
     for checked in {model: None} | dict(members):
         _require_plain(checked, model["functionName"])
@@ -31,8 +32,8 @@ def read_pmml(data: bytes) -> list[Tree]:
     categories = {f: tuple(column.codes) for column, f in features.items() if column.categorical}
     schema, converter = Schema(names, categories), Converter(target, features, budget)
     return [
-        Tree(converter.convert(nodes, strategies), schema, target.classes, needs_names=True)
-        for nodes, strategies in read
+        Tree(converter.convert(nodes, strategies), schema, target.classes, None, True, weight)
+        for (nodes, strategies), weight in zip(read, weights, strict=True)
     ]
 
 
@@ -46,7 +47,8 @@ def _model_in(parent: Element, others: tuple[str, ...]) -> Element:
     return models[0]
 
 
-def _segments(model: Element, scope: Scope) -> list[Element]:
+def _segments(model: Element, scope: Scope) -> tuple[list[Element], list[float]]:
+    """The trees, and their weights, whose mean is 1."""
     segmentation = model.only("Segmentation")
     method = segmentation["multipleModelMethod"]
     if method in ("sum", "weightedSum", "modelChain", "multiModelChain"):
@@ -57,15 +59,19 @@ def _segments(model: Element, scope: Scope) -> list[Element]:
     segments = list(segmentation.all("Segment"))
     if not segments:
         raise segmentation.fault("holds no <Segment>")
-    if method in weighted and len({s.number(s.get("weight", "1")) for s in segments}) > 1:
-        raise segmentation.fault(f"has unequal weights under {method}, as AdaBoost has. {BOOSTED}")
+    given = [method in weighted and "weight" in segment.attributes for segment in segments]
+    weights = [s.amount("weight") if own else 1.0 for s, own in zip(segments, given, strict=True)]
+    if len(set(weights)) > 1 and "boost" in model.get("algorithmName").lower():
+        raise segmentation.fault(f"has the unequal weights of {model['algorithmName']}. {BOOSTED}")
+    if not (total := sum(weights)):
+        raise segmentation.fault("gives every <Segment> a weight of 0")
     trees = []
     for segment in segments:
         require_true(segment, scope)
         trees.append(_model_in(segment, ("True",)))
         if trees[-1].tag != "TreeModel":
             raise trees[-1].fault("inside another is not supported")
-    return trees
+    return trees, [weight * len(weights) / total for weight in weights]
 
 
 def _target(model: Element, dictionary: Dictionary) -> Target:

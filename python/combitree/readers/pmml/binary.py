@@ -3,29 +3,32 @@
 from dataclasses import dataclass
 
 from combitree import _core
-from combitree.readers.draft import Draft
-from combitree.readers.pmml.chains import Chain, chain_of
+from combitree.readers.pmml.chains import Chain, chain_of, chain_of_halves
 from combitree.readers.pmml.fields import Column
 from combitree.readers.pmml.nodes import Node, Target
+from combitree.readers.pmml.reach import Reach, reach_of
 from combitree.readers.pmml.siblings import Budget, Later, Outcome, Strategies
+from combitree.readers.tree_builder import Grouping, Rule, TreeBuilder
 from combitree.tree.nodes import Way
 
 _NODE_COST = 100  # In the budget's steps. It counts because a subtree may be needed twice.
+_FIRST = Later(0)
 
 
 @dataclass(slots=True)
 class _Family:
-    """A Node, and the chain of each of its runs by the run's first child."""
+    """A Node whose children are being laid out.
+
+    top: the first of its splits, which takes its figures.
+    keeps: rows can stay at that split, which then needs the Node's own prediction.
+    """
 
     node: Node
-    chains: dict[int, Chain]
-
-    @property
-    def has_own_leaf(self) -> bool:
-        return any(Way.STAY in chain.ends for chain in self.chains.values())
+    top: int = -1
+    keeps: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Link:
     """A chain from its split `index` on."""
 
@@ -38,59 +41,85 @@ class Converter:
         self._target, self._features, self._budget = target, features, budget
 
     def convert(self, nodes: list[Node], strategies: Strategies) -> _core.Tree:
-        classes = self._target.classes
+        classes, predict, spend = self._target.classes, self._target.prediction, self._budget.spend
         width = 1 if classes is None else len(classes)
-        draft = Draft(width)
-        # JPMML's compact trees keep the figures of a last child in its parent, in place of totals.
-        totals = all(n.count is None or n.count >= _rows_below(n) * (1 - 1e-9) for n in nodes)
-        pending: list[tuple[int, _Family, Outcome | _Link]] = [
-            (-1, _Family(nodes[0], {}), nodes[0])
-        ]
+        tree, totals = TreeBuilder(width), None
+        pending: list[tuple[int, _Family, Outcome | _Link]] = [(-1, _Family(nodes[0]), nodes[0])]
         while pending:
             parent, family, place = pending.pop()
-            self._budget.spend(_NODE_COST + width, family.node.element)
-            prediction, count = None, None
+            spend(_NODE_COST + width, family.node.element)
             if isinstance(place, Node):
-                family = _Family(place, self._chains(place, strategies))
-                if not family.has_own_leaf:
-                    prediction, count = self._target.prediction(place), place.count
                 if not place.children:
-                    draft.add(parent, prediction, count)
+                    tree.add(parent, predict(place), place.count)
                     continue
-                place = Later(0)
+                family, place = _Family(place), _FIRST
             if isinstance(place, Later):
-                place = _Link(family.chains[place.start], 0)
-            if isinstance(place, Way):
-                self._add_own_leaf(draft, parent, family.node, totals)
-            elif place.index == len(place.chain.splits):
-                pending.append((parent, family, place.chain.ends[-1]))
+                chain, index = self._chain(tree, parent, family.node, place, strategies), 0
+            elif isinstance(place, _Link):
+                chain, index = place.chain, place.index
+            elif place is Way.STAY:
+                totals = _counts_are_totals(nodes) if totals is None else totals
+                self._add_own_leaf(tree, parent, family, totals)
+                continue
             else:
-                rules, fallback = place.chain.splits[place.index]
-                stays = any(rule.stay or rule.rest == Way.STAY for rule in rules)
-                if place.index == 0 and (stays or fallback == Way.STAY):
-                    prediction = self._target.prediction(family.node)
-                split = draft.add(parent, prediction, count)
-                draft.split(split, rules, fallback)
-                pending.append((split, family, _Link(place.chain, place.index + 1)))
-                pending.append((split, family, place.chain.ends[place.index]))
-        return draft.finish()
+                tree.add(parent, None, None)
+                continue
+            if not chain.splits:
+                pending.append((parent, family, chain.ends[0]))
+                continue
+            (rules, fallback), node = chain.splits[index], family.node
+            keeps = index == 0 and _keeps_rows(rules, fallback)
+            if family.top < 0:
+                split = family.top = tree.add(parent, predict(node), node.count)
+                family.keeps = keeps
+            else:
+                split = tree.add(parent, predict(node) if keeps else None, None)
+            tree.split(split, rules, fallback)
+            last = index + 1 == len(chain.splits)
+            pending.append((split, family, chain.ends[-1] if last else _Link(chain, index + 1)))
+            pending.append((split, family, chain.ends[index]))
+        if not any(tree.predictions):
+            raise nodes[0].element.fault("gives no prediction for any row")
+        return tree.finish()
 
-    def _chains(self, node: Node, strategies: Strategies) -> dict[int, Chain]:
-        chains: dict[int, Chain] = {}
-        pending = [Later(0)] if node.children else []
-        for later in pending:  # The list grows while a run leaves rows for the next.
-            chain = chain_of(strategies.run(node, later.start), self._features, node.element)
-            chains[later.start] = chain
-            pending += {end for end in chain.ends if isinstance(end, Later)}
-        return chains
+    def _chain(
+        self, tree: TreeBuilder, parent: int, node: Node, later: Later, strategies: Strategies
+    ) -> Chain:
+        halves = None if later.rest else strategies.halves(node, later.start)
+        if halves and (chain := chain_of_halves(halves, self._features)):
+            return chain
 
-    def _add_own_leaf(self, draft: Draft, parent: int, node: Node, totals: bool) -> None:
+        def reach(feature: int) -> Reach:
+            path = list(tree.path(parent))
+            self._budget.spend(len(path), node.element)
+            return reach_of(feature, path)
+
+        return chain_of(strategies.run(node, later), self._features, node.element, reach)
+
+    def _add_own_leaf(self, tree: TreeBuilder, parent: int, family: _Family, totals: bool) -> None:
+        node = family.node
         if node.score is None:
             raise node.element.fault("has no score for the rows that its children do not take")
         count = node.count
         if count is not None and totals:
             count = max(0, count - _rows_below(node))
-        draft.add(parent, self._target.prediction(node), count)
+        tree.add(parent, self._target.prediction(node), count)
+        if family.top >= 0:  # The Node's figures were this leaf's, and not its splits'.
+            tree.counts[family.top] = None
+            if not family.keeps:
+                tree.predictions[family.top] = None
+
+
+def _keeps_rows(rules: list[Rule], fallback: Way) -> bool:
+    for rule in rules:
+        if isinstance(rule, Grouping) and (rule.stay or rule.rest is Way.STAY):
+            return True
+    return fallback is Way.STAY
+
+
+def _counts_are_totals(nodes: list[Node]) -> bool:
+    """JPMML's compact trees keep the figures of a last child in its parent, in place of totals."""
+    return all(n.count is None or n.count >= _rows_below(n) * (1 - 1e-9) for n in nodes)
 
 
 def _rows_below(node: Node) -> float:

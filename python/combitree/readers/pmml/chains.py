@@ -1,14 +1,16 @@
 """A run of siblings as a chain of binary splits. Each sends one outcome left and the rest right."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from combitree.readers.draft import Rule
 from combitree.readers.pmml.elements import Element
-from combitree.readers.pmml.fields import Column, Field
-from combitree.readers.pmml.siblings import Outcome, Run
+from combitree.readers.pmml.fields import OTHER, Column, Field
+from combitree.readers.pmml.reach import Reach
+from combitree.readers.pmml.siblings import Halves, Later, Outcome, Run
+from combitree.readers.tree_builder import Cut, Grouping, Rule
 from combitree.tree.nodes import Way
 
 
@@ -16,7 +18,7 @@ from combitree.tree.nodes import Way
 class Chain:
     """Split i sends rows to ends[i], and the last split's right side is the last end.
 
-    An end that is Way.STAY is a leaf with the parent's prediction.
+    An end that is Way.STAY is a leaf with the parent's prediction, and Way.REFUSE one with none.
     """
 
     splits: list[tuple[list[Rule], Way]]
@@ -44,11 +46,11 @@ class _Ranges:
         spans = self._spans
         if spans and spans[0][1] == outcome:
             top, _ = spans.pop(0)
-            return Rule(self._feature, top if spans else math.inf)
+            return Cut(self._feature, top if spans else math.inf)
         if spans and spans[-1][1] == outcome:
             spans.pop()
-            return Rule(self._feature, spans[-1][0], reversed=True)
-        return Rule(self._feature, math.inf, reversed=True)
+            return Cut(self._feature, spans[-1][0], reversed=True)
+        return Cut(self._feature, math.inf, reversed=True)
 
 
 class _Groups:
@@ -59,35 +61,47 @@ class _Groups:
         self._groups: dict[Outcome, list[int]] = {}
         for label, outcome in cells.items():
             group = self._groups.setdefault(outcome, [])
-            if label is not None:
+            if label is not OTHER:
                 group.append(field.column.codes[label])
-        self._rest = cells.get(None, None if field.invalid == "asMissing" else Way.REFUSE)
+        self._rest = cells.get(OTHER, None if field.invalid == "asMissing" else Way.REFUSE)
 
     def outcomes(self) -> list[Outcome]:
         return [outcome for outcome in self._groups if not isinstance(outcome, Way)]
 
     def split_off(self, outcome: Outcome, later: list[Outcome]) -> Rule:
-        rule = Rule(self._feature, left=self._groups.pop(outcome, []))
+        rule = Grouping(self._feature, left=self._groups.pop(outcome, []))
         if Way.STAY not in later:
             rule.stay = self._groups.pop(Way.STAY, [])
-        rule.refuse = self._groups.pop(Way.REFUSE, [])
+        if Way.REFUSE not in later:
+            rule.refuse = self._groups.pop(Way.REFUSE, [])
         rule.right = sorted(code for codes in self._groups.values() for code in codes)
         rule.rest = None if self._rest is None else _way(self._rest, outcome, later)
         return rule
 
 
-def chain_of(run: Run, features: dict[Column, int], parent: Element) -> Chain:
+def chain_of_halves(halves: Halves, features: dict[Column, int]) -> Chain | None:
+    """What `chain_of` would give, if that is plainly one split."""
+    field, cut, low, high, missing = halves
+    if low is Way.REFUSE or high is Way.REFUSE or not -math.inf < cut < math.inf:
+        return None
+    way = Way.LEFT if missing is low else Way.RIGHT if missing is high else missing
+    if not isinstance(way, Way):
+        return None
+    return Chain([([Cut(features[field.column], cut)], way)], [low, high])
+
+
+def chain_of(
+    run: Run, features: dict[Column, int], parent: Element, reach: Callable[[int], Reach]
+) -> Chain:
+    """`reach` tells what cells of a feature can come this far."""
+    if len(run.cells) == 1 and _has_loose_ends(run):
+        run = _reachable(run, reach(features[run.cells[0][0].column]))
     sides = [
         (_Groups if field.column.categorical else _Ranges)(field, cells, features[field.column])
         for field, cells in run.cells
     ]
-    ends = _ends(run, sides)
-    if Way.REFUSE in ends:
-        what = f"some values of {sides[0].name!r} or of a surrogate" if sides else "any row"
-        raise parent.fault(
-            f"gives no prediction for {what}, which is not supported; its children must cover "
-            "every number"
-        )
+    scored = "score" in parent.attributes or any(parent.all("ScoreDistribution"))
+    ends = _ends(run, sides, Way.STAY if scored else Way.REFUSE)
     splits = []
     for index, outcome in enumerate(ends[:-1]):
         later = ends[index + 1 :]
@@ -102,7 +116,41 @@ def chain_of(run: Run, features: dict[Column, int], parent: Element) -> Chain:
     return Chain(splits, ends)
 
 
-def _ends(run: Run, sides: list[_Ranges | _Groups]) -> list[Outcome]:
+def _has_loose_ends(run: Run) -> bool:
+    """True if what can come this far may decide whether a leaf or a split is needed."""
+    ((field, cells),) = run.cells
+    outcomes = set(cells.values())
+    if len(outcomes - {Way.REFUSE}) < 2 or (
+        isinstance(run.missing, Later) and run.missing not in outcomes
+    ):
+        return True
+    return Way.REFUSE in outcomes and not field.column.categorical
+
+
+def _reachable(run: Run, reach: Reach) -> Run:
+    """Without the gaps among the children that no row can fall in. Exporters leave many."""
+    ((field, cells),) = run.cells
+    if field.column.categorical:
+        codes = field.column.codes
+        live = {c for c in cells if (reach.others if c is OTHER else codes[c] not in reach.gone)}
+        # Categories that are not declared are refused, or go as missing values do.
+        undeclared = OTHER not in cells and reach.others
+    else:
+        spans = zip([-math.inf, *cells], cells, strict=False)
+        live = {top for low, top in spans if max(low, reach.low) < min(top, reach.high)}
+        undeclared = False
+    reached = {cells[cell] for cell in live}
+    takes_missing = reach.missing or (undeclared and field.invalid == "asMissing")
+    reached |= {run.missing} if takes_missing else set()
+    reached |= {Way.REFUSE} if undeclared and field.invalid != "asMissing" else set()
+    if len(reached) == 1:
+        return Run([], reached.pop())
+    if not field.column.categorical and live:
+        cells = {top: cells[top] for top in cells if top in live or cells[top] is not Way.REFUSE}
+    return Run([(field, cells)], run.missing if takes_missing else Way.REFUSE)
+
+
+def _ends(run: Run, sides: list[_Ranges | _Groups], halt: Way) -> list[Outcome]:
     """An outcome that the first field reaches in several ranges is an end for each."""
     if not sides:
         return [run.missing]
@@ -113,7 +161,7 @@ def _ends(run: Run, sides: list[_Ranges | _Groups]) -> list[Outcome]:
     known = set(ends)
     ends += [outcome for outcome in dict.fromkeys(others) if outcome not in known]
     if len(ends) < 2:  # A split has two sides, even where one of them only halts.
-        ends = [*ends, Way.STAY, Way.STAY][:2]
+        ends = [*ends, halt, halt][:2]
     return ends
 
 

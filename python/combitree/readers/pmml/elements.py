@@ -3,30 +3,37 @@
 import math
 from collections.abc import Iterator
 from typing import Any
-from xml.sax import ContentHandler, SAXParseException
+from xml.sax import SAXParseException
 
-from defusedxml import DefusedXmlException, sax
+from defusedxml import DefusedXmlException
+from defusedxml.expatreader import DefusedExpatParser
 
 from combitree.readers.refusals import FileFault, excerpt
 
 MOST_NESTING = 20_000
+_WITH_TEXT = {"Array", "Constant"}  # And the cells of a table's <row>.
 
 
 class Element:
-    __slots__ = ("attributes", "children", "line", "tag", "text")
+    __slots__ = ("attributes", "children", "line", "pieces", "tag")
 
     def __init__(self, tag: str, attributes: dict[str, str], line: int) -> None:
         self.tag, self.attributes, self.line = tag, attributes, line
         self.children: list[Element] = []
-        self.text: list[str] = []
+        self.pieces: list[str] | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces or ())
 
     def get(self, name: str, default: str = "") -> str:
         return self.attributes.get(name, default)
 
     def __getitem__(self, name: str) -> str:
-        if name not in self.attributes:
-            raise self.fault(f"lacks the attribute {name}")
-        return self.attributes[name]
+        try:
+            return self.attributes[name]
+        except KeyError:
+            raise self.fault(f"lacks the attribute {name}") from None
 
     def all(self, tag: str, *deeper: str) -> Iterator["Element"]:
         """The descendants at the end of a path of tags."""
@@ -50,6 +57,10 @@ class Element:
             )
         return value
 
+    def required(self, name: str, *choices: str) -> str:
+        """The same with no default."""
+        return value if (value := self[name]) in choices else self.choice(name, *choices)
+
     def number(self, text: str, finite: bool = False) -> float:
         try:
             value = float(text)
@@ -71,49 +82,56 @@ class Element:
         return FileFault(self.line, f"<{self.tag}>{name} {problem}")
 
 
-class _Builder(ContentHandler):
+class _Parser(DefusedExpatParser):
+    """Takes expat's calls itself, since passing them on to a SAX handler doubles the time."""
+
+    _parser: Any
+
     def __init__(self, lines_before: int) -> None:
         super().__init__()
         self.lines_before = lines_before
         self.open = [Element("document", {}, 1)]
 
-    def setDocumentLocator(self, locator: Any) -> None:
-        self.line = locator.getLineNumber
+    def reset(self) -> None:
+        super().reset()
+        self._parser.CharacterDataHandler = None
 
-    def startElement(self, name: str, attrs: Any) -> None:
-        line = self.line() + self.lines_before
+    def start_element(self, name: str, attrs: Any) -> None:
+        line, parent = self._parser.CurrentLineNumber + self.lines_before, self.open[-1]
         if len(self.open) > MOST_NESTING:
             raise FileFault(line, f"elements nest deeper than the limit of {MOST_NESTING:,}")
-        element = Element(name.rpartition(":")[2], dict(attrs.items()), line)
-        if element.tag != "Extension":  # The standard lets a reader ignore these.
-            self.open[-1].children.append(element)
+        tag = name.rpartition(":")[2] if ":" in name else name
+        element = Element(tag, attrs, line)
+        if tag != "Extension":  # The standard lets a reader ignore these.
+            parent.children.append(element)
         self.open.append(element)
+        if tag in _WITH_TEXT or parent.tag == "row":
+            element.pieces = []
+            self._parser.CharacterDataHandler = element.pieces.append
 
-    def endElement(self, name: str) -> None:
-        self.open.pop()
-
-    def characters(self, content: str) -> None:
-        if self.open[-1].tag == "Array":
-            self.open[-1].text.append(content)
+    def end_element(self, name: str) -> None:
+        if self.open.pop().pieces is not None:
+            self._parser.CharacterDataHandler = None
 
 
 def parse(data: bytes) -> Element:
     """The <PMML> element. Whatever stands above the XML declaration is skipped."""
     start = max(data.find(b"<?xml "), 0)
-    builder = _Builder(data.count(b"\n", 0, start))
+    parser = _Parser(data.count(b"\n", 0, start))
     try:
-        sax.parseString(data[start:], builder)
+        parser.feed(data[start:])
+        parser.close()
     except SAXParseException as error:
         raise FileFault(
-            (error.getLineNumber() or 1) + builder.lines_before,
+            (error.getLineNumber() or 1) + parser.lines_before,
             f"the XML is malformed, cut short, or not in its declared encoding "
             f"({error.getMessage()}, at column {(error.getColumnNumber() or 0) + 1})",
         ) from None
     except FileFault:
         raise
     except DefusedXmlException:
-        line = builder.line() + builder.lines_before
+        line = (parser.getLineNumber() or 1) + parser.lines_before
         raise FileFault(line, "XML entities and external references are not read") from None
     except (LookupError, ValueError) as error:
         raise FileFault(1, f"its encoding cannot be read ({error}); save it as UTF-8") from None
-    return builder.open[0].only("PMML")
+    return parser.open[0].only("PMML")

@@ -1,14 +1,26 @@
-"""A file's input fields, and what each model's MiningSchema says about them."""
+"""A file's columns, and fields: the functions of one column that predicates read.
+
+cell   what a column holds in one row: a number, a category's label, OTHER, or None if missing.
+value  what a field makes of a cell: a number, text, OTHER, or None if missing.
+"""
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from combitree.data.labels import label_text
 from combitree.readers.pmml.elements import Element
-from combitree.readers.refusals import excerpt
+from combitree.readers.thresholds import as_float32, below, float32_edge, last_where
 
-_NUMBERS = ("double", "float", "integer")
+NUMBERS = ("double", "float", "integer")
+TYPES = (*NUMBERS, "string", "boolean")
+OTHER = object()  # A category that the file never names.
+
+
+class InvalidValue(Exception):
+    """A field has no value for the cell, as a logarithm has none for -1. Nor has the model."""
 
 
 @dataclass(eq=False)
@@ -26,24 +38,129 @@ class Column:
         """Ask only once all predicates are read."""
         return {label: code for code, label in enumerate(sorted(self.declared or self.mentioned))}
 
-    @cached_property
-    def ranks(self) -> dict[str, int]:
-        return {label: rank for rank, label in enumerate(self.declared)}
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Field:
-    """A column as one model sees it.
+    """A column as one model sees it, or something computed from it.
 
-    types: the data types that its value is cast to, in turn.
+    at: the value for a cell. It may raise InvalidValue.
+    cuts: for some levels, the numbers t at which the column's x <= t and x > t may differ in
+        whether the value is at most a level, is missing or is invalid, or in a value that is text.
+    mention: is told what values the field is compared with, to learn the column's categories.
+    rising: the value never falls as a numeric cell rises, so that each level has just one cut.
+    partial: a cell that is present may have a missing value.
+    computed: its values are not the column's own.
     invalid: the invalidValueTreatment, for categories that are not declared.
-    replacement: what stands in for a missing value.
+    ranks: the order of an ordinal field's values.
+    size: the steps that a value takes to compute.
     """
 
     column: Column
-    types: tuple[str, ...]
+    data_type: str
+    at: Callable[[Any], Any]
+    cuts: Callable[[Sequence[float]], Sequence[float]]
+    mention: Callable[[Iterable[Any]], None]
+    rising: bool = False
+    partial: bool = False
+    computed: bool = False
     invalid: str = "asIs"
-    replacement: str | None = None
+    ranks: dict[str, int] | None = None
+    size: int = 1
+
+    def literal(self, text: str, element: Element) -> Any:
+        """A value from the file, as it is compared with this field's."""
+        return typed(text, self.data_type, element)
+
+    def among(self, texts: Iterable[str], element: Element) -> list[Any]:
+        """The same for values that the field may equal."""
+        values = [constant(text, self.data_type, element) for text in texts]
+        self.mention(values)
+        return [as_float32(float(v)) for v in values] if self.data_type == "float" else values
+
+    def filled(self, value: Any) -> "Field":
+        """With `value` where it would be missing."""
+        at = self.at
+        return replace(
+            self,
+            at=lambda cell: value if (own := at(cell)) is None else own,
+            partial=False,
+            size=self.size + 1,
+        )
+
+    def missing_where(self, drops: Callable[[Any], bool], levels: Sequence[float]) -> "Field":
+        """Missing for the values that it `drops`, which changes only past `levels`."""
+
+        def at(cell: Any) -> Any:
+            value = self.at(cell)
+            return None if value is None or drops(value) else value
+
+        def cuts(own: Sequence[float]) -> Sequence[float]:
+            return self.cuts([*own, *levels])
+
+        return replace(self, at=at, cuts=cuts, rising=False, partial=True, size=self.size + 1)
+
+    def stepped(
+        self, data_type: str, step: Callable[[Any], Any], levels: Sequence[float], partial: bool
+    ) -> "Field":
+        """`step` of each value, missing ones too. Among numbers it changes only past `levels`."""
+        at, cuts = self.at, self.cuts(levels)
+        return Field(
+            self.column,
+            data_type,
+            lambda cell: step(at(cell)),
+            lambda _: cuts,
+            lambda _: None,
+            partial=self.partial or partial,
+            computed=True,
+            invalid=self.invalid,
+            size=self.size + 1,
+        )
+
+    def curved(
+        self,
+        data_type: str,
+        curve: Callable[[float], float],
+        breaks: Sequence[float] | None = None,
+        inverse: Callable[[float], float] = lambda _: math.nan,
+    ) -> "Field":
+        """`curve` of each number, which gives NaN where it is invalid.
+
+        breaks: the ascending ends of the stretches on which it only rises or only falls, or None
+            if it rises throughout.
+        inverse: a guess at where it crosses a level.
+        """
+        inner_at, inner_cuts = self.at, self.cuts
+        tops = [*(breaks or ()), math.inf]
+        lows = [-math.inf, *(math.nextafter(top, math.inf) for top in tops[:-1])]
+        stretches = [(a, b, curve(a), curve(b)) for a, b in zip(lows, tops, strict=True) if a <= b]
+
+        def at(cell: Any) -> float | None:
+            if (value := inner_at(cell)) is None:
+                return None
+            if value is OTHER or math.isnan(value := curve(value)):
+                raise InvalidValue
+            return float(value)
+
+        def crossing(level: float, low: float, top: float, first: float, last: float) -> float:
+            if (starts := first <= level) == (last <= level):
+                return top if starts else below(low)
+            return last_where(lambda x: (curve(x) <= level) == starts, low, top, inverse(level))
+
+        def cuts(levels: Sequence[float]) -> Sequence[float]:
+            found = [crossing(level, *stretch) for level in levels for stretch in stretches]
+            return inner_cuts(list({*found, *breaks}) if breaks else found)
+
+        rising = self.rising and breaks is None
+        return replace(
+            self, data_type=data_type, at=at, cuts=cuts, rising=rising, size=self.size + 1
+        )
+
+    def narrowed(self) -> "Field":
+        """Cast to float."""
+        cast, at = self.curved("float", as_float32, None, float32_edge), self.at
+        if not self.column.categorical:
+            return cast
+        return replace(cast, at=lambda cell: OTHER if at(cell) is OTHER else cast.at(cell))
 
 
 def constant(text: str, data_type: str, element: Element) -> str | float:
@@ -55,110 +172,48 @@ def constant(text: str, data_type: str, element: Element) -> str | float:
     return element.number(text)
 
 
-def declared_values(element: Element) -> list[str]:
+def typed(text: str, data_type: str, element: Element) -> Any:
+    """The same, and rounded if it is a float."""
+    if data_type == "float":
+        return as_float32(element.number(text))
+    return constant(text, data_type, element)
+
+
+def around(values: Iterable[Any]) -> list[float]:
+    """The levels that tell each number among `values` from its neighbours."""
+    return [end for value in values if isinstance(value, float) for end in (below(value), value)]
+
+
+def declared_values(element: Element, kind: str = "valid") -> list[str]:
     values = element.all("Value")
-    return [value["value"] for value in values if value.get("property", "valid") == "valid"]
+    return [value["value"] for value in values if value.get("property", "valid") == kind]
 
 
-class Dictionary:
-    """The file's DataDictionary and TransformationDictionary."""
-
-    def __init__(self, root: Element) -> None:
-        self.elements = _by_name(root.only("DataDictionary"), "DataField")
-        self.derived = _by_name(root, "TransformationDictionary", "DerivedField")
-        self.columns: dict[str, Column] = {}  # Only those that a predicate reads.
-
-    def field(self, name: str, user: Element) -> Field:
-        if name not in self.elements:
-            raise user.fault(f"reads the field {excerpt(name)}, which the file does not declare")
-        if name not in self.columns:
-            self.columns[name] = _column(self.elements[name])
-        return Field(self.columns[name], (self.columns[name].data_type,))
+def ranks_of(element: Element) -> dict[str, int] | None:
+    if element.get("optype") != "ordinal":
+        return None
+    return {label: rank for rank, label in enumerate(declared_values(element))}
 
 
-class Scope:
-    """The fields of one model, each checked when a predicate first reads it."""
+def field_of(column: Column) -> Field:
+    """The column's own values."""
 
-    def __init__(self, model: Element, dictionary: Dictionary, outer: "Scope | None") -> None:
-        self._mining = _by_name(model.only("MiningSchema"), "MiningField")
-        self._derived = _by_name(model, "LocalTransformations", "DerivedField")
-        self._dictionary, self._outer = dictionary, outer
-        self._fields: dict[str, Field] = {}
+    def mention(values: Iterable[Any]) -> None:
+        if column.categorical:
+            column.mentioned.update(map(label_text, values))
 
-    def field(self, name: str, user: Element, casts: int = 0) -> Field:
-        if name not in self._fields:
-            derived = self._derived.get(name)
-            if derived is None and self._outer is None and name not in self._mining:
-                derived = self._dictionary.derived.get(name)
-            if derived is not None:
-                found = self._cast(derived, casts)
-            else:
-                found = (self._outer or self._dictionary).field(name, user)
-            if name in self._mining:
-                found = _treated(found, self._mining[name])
-            self._fields[name] = found
-        return self._fields[name]
+    def as_number(cell: Any) -> Any:
+        return float(cell) if isinstance(cell, str) else cell
 
-    def _cast(self, derived: Element, casts: int) -> Field:
-        steps = [child for child in derived.children if child.tag not in ("Value", "Interval")]
-        if [step.tag for step in steps] != ["FieldRef"] or "mapMissingTo" in steps[0].attributes:
-            raise derived.fault(
-                f"is computed by <{steps[0].tag if steps else 'nothing'}>, which is not "
-                "supported; export a tree that splits on the columns themselves"
-            )
-        if casts >= 8:
-            raise derived.fault("is defined through itself, or through more than 8 other fields")
-        source = self.field(steps[0]["field"], steps[0], casts + 1)
-        numeric = source.types[-1] in _NUMBERS and not source.column.categorical
-        allowed = (source.types[-1], "double", "float") if numeric else source.types[-1:]
-        data_type = derived.choice("dataType", *dict.fromkeys(allowed))
-        return replace(source, types=(*source.types, data_type))
+    def as_truth(cell: Any) -> float | None:
+        return None if cell is None else float(cell > 0.5)
 
-
-def _by_name(parent: Element, *path: str) -> dict[str, Element]:
-    found: dict[str, Element] = {}
-    for element in parent.all(*path):
-        if found.setdefault(element["name"], element) is not element:
-            raise element.fault("is declared twice")
-    return found
-
-
-def _column(element: Element) -> Column:
-    data_type = element.choice("dataType", *_NUMBERS, "string", "boolean")
-    optype = element.choice("optype", "continuous", "categorical", "ordinal")
-    categorical = data_type == "string" or (optype == "categorical" and data_type != "boolean")
-    for value in element.all("Value"):
-        kind = value.choice("property", "valid", "invalid", "missing")
-        if kind != "valid" and (categorical or _is_number(value["value"])):
-            raise value.fault(
-                f"marks {excerpt(value['value'])} as {kind}, which is not supported; remove the "
-                "element, and make such cells of X missing"
-            )
-    labels = declared_values(element) if categorical else []
-    labels = [label_text(constant(label, data_type, element)) for label in labels]
-    return Column(element, data_type, categorical, list(dict.fromkeys(labels)))
-
-
-def _is_number(text: str) -> bool:
-    try:
-        return not math.isnan(float(text))
-    except ValueError:
-        return False
-
-
-def _treated(source: Field, mining: Element) -> Field:
-    """An outer model treats a value first, so the inner one sees only what it lets through."""
-    column = source.column
-    mining.choice("outliers", "asIs")
-    mining.choice("missingValueTreatment", "asIs", "asMean", "asMode", "asMedian", "asValue")
-    if "invalidValueReplacement" in mining.attributes:
-        raise mining.fault("has an invalidValueReplacement, which is not supported")
-    invalid = mining.choice("invalidValueTreatment", "returnInvalid", "asIs", "asMissing")
-    # Its only children are <Interval> and <Value>, which say what is valid.
-    if invalid == "asMissing" and not column.categorical and column.element.children:
-        raise mining.fault("treats numbers out of range asMissing, which is not supported")
-    replacement = source.replacement
-    if replacement is None:
-        replacement = mining.attributes.get("missingValueReplacement")
-    invalid = invalid if source.invalid == "asIs" else source.invalid
-    return replace(source, invalid=invalid, replacement=replacement)
+    kind = column.data_type
+    if kind == "boolean":
+        return Field(column, kind, as_truth, lambda _: (0.5,), mention)
+    if column.categorical:
+        at = (lambda cell: cell) if kind == "string" else as_number
+        own = Field(column, kind, at, lambda _: (), mention, ranks=ranks_of(column.element))
+    else:
+        own = Field(column, kind, lambda cell: cell, lambda levels: levels, mention, rising=True)
+    return own.narrowed() if kind == "float" else own
