@@ -71,10 +71,10 @@ def test_a_regression_tree_prints_its_values_and_has_no_probabilities():
     model = DecisionTreeRegressor().fit([[-1], [1], [1], [2469134]], [0.25, 4, 4, 1234567])
     (tree,) = read_trees(model)
     assert tree.export_text(note=lambda node: f"#{node}").splitlines() == [
-        "x0 <= 1234567.6  #0",
-        "|   x0 <= 0: 0.25 (1 row)  #1",
-        "|   x0 > 0: 4 (2 rows)",
-        "x0 > 1234567.6: 1234567 (1 row)",
+        "x0 < 1234567.6  #0",
+        "|   x0 <= 0: 0.25 (1 row)  [leaf 2]  #1",
+        "|   x0 > 0: 4 (2 rows)  [leaf 3]",
+        "x0 >= 1234567.6: 1234567 (1 row)  [leaf 4]",
     ]
     assert repr(tree) == "<Tree: 3 leaves, regression>"
     with pytest.raises(ValueError, match="no class probabilities"):
@@ -83,7 +83,7 @@ def test_a_regression_tree_prints_its_values_and_has_no_probabilities():
 
 def test_a_bare_root_prints_one_line():
     (tree,) = read_trees(DecisionTreeClassifier().fit([[0], [1]], ["a", "a"]))
-    assert tree.export_text() == "all rows: a (a 100%; 2 rows)"
+    assert tree.export_text() == "all rows: a (a 100%; 2 rows)  [leaf 0]"
 
 
 def test_a_deep_tree_prints_in_lines_of_bounded_length():

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from combitree.consensus.estimator import ConsensusTree as ConsensusTree
     from combitree.consensus.mallows import MallowsModel as MallowsModel
     from combitree.consensus.mixture import MallowsMixture as MallowsMixture
+    from combitree.export.rules import export_rules as export_rules
+    from combitree.export.scikit import export_sklearn as export_sklearn
+    from combitree.export.sql import export_sql as export_sql
     from combitree.readers import read_trees as read_trees
     from combitree.saving import load as load
     from combitree.saving import save as save
@@ -38,6 +41,9 @@ _HOMES = {
     "ConsensusTree": "consensus.estimator",
     "MallowsModel": "consensus.mallows",
     "MallowsMixture": "consensus.mixture",
+    "export_rules": "export.rules",
+    "export_sklearn": "export.scikit",
+    "export_sql": "export.sql",
     "load": "saving",
     "save": "saving",
 }

@@ -79,6 +79,9 @@ class Blend:
 # A state is a dict of the fields of combitree.tree.nodes.Nodes. Only that class uses these two.
 def joined_state(trees: list[Tree]) -> dict[str, Any]: ...
 def split_state(state: dict[str, Any], sizes: NDArray[np.int64]) -> list[Tree]: ...
+def rounding_of(
+    tree: Tree, table: Table, times: list[int]
+) -> tuple[list[tuple[int, float, float]], list[int]]: ...
 def check_features(trees: list[Tree], categories: list[int]) -> None:
     """`categories` has each feature's number of categories, or -1 for a numeric one."""
 

@@ -53,12 +53,12 @@ def test_random_trees_score_as_the_standard_says_on_rows_with_gaps(read):
 
 def test_a_multiway_split_becomes_a_chain_in_sorted_order():
     assert read_trees(WARDS)[0].export_text(missing=True).splitlines() == [
-        "ward in {Zürich annex}: ill (well 60%, ill 40%; 30 rows)",
+        "ward in {Zürich annex}: ill (well 60%, ill 40%; 30 rows)  [leaf 1]",
         "ward in {east, west} or missing",
-        "|   ward in {east}: well (well 60%, ill 40%; 20 rows)",
+        "|   ward in {east}: well (well 60%, ill 40%; 20 rows)  [leaf 3]",
         "|   ward in {west} or missing",
-        "|   |   dose < 0.5 or missing: well (well 90%, ill 10%; 30 rows)",
-        "|   |   dose >= 0.5: ill (ill 85%, well 15%; 20 rows)",
+        "|   |   dose < 0.5 or missing: well (well 90%, ill 10%; 30 rows)  [leaf 5]",
+        "|   |   dose >= 0.5: ill (ill 85%, well 15%; 20 rows)  [leaf 6]",
     ]
 
 
@@ -130,7 +130,7 @@ def test_an_ensemble_shares_one_schema_and_passes_down_its_treatments(read):
 
 def test_an_open_side_prints_as_the_categories_it_leaves_out(read):
     (tree,) = read(document(tree_model(stump(among("open", "ab")))))
-    assert tree.export_text() == "open in {a, b}: 1\nopen not in {a, b}: 2"
+    assert tree.export_text() == "open in {a, b}: 1  [leaf 1]\nopen not in {a, b}: 2  [leaf 2]"
 
 
 def test_a_chain_ten_thousand_splits_deep_is_read(read):

@@ -21,12 +21,16 @@ class Schema:
     names: one per feature. If not `named`, they are x0, x1, ... and X is read by position.
     categories: the sorted labels of each categorical feature; a label's code is its position.
     times: (feature, a TimeKind) for those whose thresholds are seconds.
+    rounded: (feature, threshold, the shortest number that parts the training rows in the same way).
+    gaps: the features that the tree splits on, and that had missing values in those rows.
     """
 
     names: tuple[str, ...]
     categories: dict[int, tuple[str, ...]]
     named: bool = True
     times: tuple[tuple[int, str], ...] = ()
+    rounded: tuple[tuple[int, float, float], ...] = ()
+    gaps: tuple[int, ...] = ()
 
     @classmethod
     def unnamed(cls, width: int, categories: dict[int, tuple[str, ...]] | None = None) -> "Schema":

@@ -61,8 +61,9 @@ def kind_text(kind: str) -> str:
 def time_text(threshold: float, kind: str) -> str:
     """A threshold in seconds. That of a column of dates is the last day on its left."""
     if kind == "duration":
-        unit, length = next((u for u in _UNITS if abs(threshold) >= u[1]), ("seconds", 1))
-        return f"{threshold / length:.6g} {unit}"
+        fitting = (u for u in _UNITS if abs(threshold) >= u[1] and threshold * 10 % u[1] == 0)
+        unit, length = next(fitting, ("seconds", 1))
+        return f"{threshold / length:.15g} {unit}"
     if not abs(threshold) < 1e12:
         return f"{threshold:.6g}"
     if kind == "date":

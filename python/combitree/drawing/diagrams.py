@@ -66,6 +66,15 @@ def row_counts(sketch: Sketch, splits: Splits, branches: Branches) -> list[colum
     return [columns.text_column(sketch, ["rows"], cells, "right")] if counts[0] else []
 
 
-def draw_tree(sketch: Sketch, branches: Branches, table: list[columns.Column]) -> None:
+def draw_tree(
+    sketch: Sketch, branches: Branches, table: list[columns.Column], numbered: bool = True
+) -> None:
+    """If `numbered`, the table starts with the leaves' nodes, as a Tree's `apply` gives them."""
+    numbers = [str(tip) if tip not in branches.hidden else "" for tip in branches.tips]
+    if numbered:
+        table = [
+            columns.text_column(sketch, ["leaf"], numbers, "right", colour=style.MUTED),
+            *table,
+        ]
     right, rows = branches.draw(sketch, columns.heading_height(table), columns.ROW)
     columns.draw_columns(sketch, table, right, rows)

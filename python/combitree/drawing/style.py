@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.colors import to_hex, to_rgb
 
-from combitree.tree.splits import number_text
+from combitree.tree.numbers import number_text
 
 # Both are made for colour-blind readers: Petroff's ten, and Tol's muted nine. They differ so that a
 # model's colour never means anything else.

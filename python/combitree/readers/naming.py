@@ -59,13 +59,20 @@ def with_features(trees: list[Tree], names: tuple[str, ...]) -> list[Tree]:
                 f"feature_names has {len(names)} names, but the model was fitted on "
                 f"{len(old.names)} columns; give one name for each, in order"
             )
-        schema = Schema(names, old.categories)
+        schema = replace(old, names=names, named=True)
         return [replace(tree, schema=schema) for tree in trees]
 
     used = sorted({feature for tree in trees for feature in tree.structure.features})
     places = np.full(len(old.names) + 1, -1)
     places[[*used, -1]] = _places([old.names[f] for f in used], names, "feature_names")
-    schema = Schema(names, {int(places[f]): old.categories[f] for f in used if f in old.categories})
+    new = {feature: int(places[feature]) for feature in used}
+    schema = Schema(
+        names,
+        {new[f]: labels for f, labels in old.categories.items() if f in new},
+        times=tuple((new[f], kind) for f, kind in old.times if f in new),
+        rounded=tuple((new[f], exact, short) for f, exact, short in old.rounded if f in new),
+        gaps=tuple(new[f] for f in old.gaps if f in new),
+    )
 
     def move(tree: Tree) -> Tree:
         nodes = Nodes.of(tree.structure)
@@ -93,7 +100,7 @@ def renamed(trees: list[Tree], rename: Mapping[Any, Any]) -> list[Tree]:
                 "rename names only some columns of a model that was fitted without names; "
                 "name them all with feature_names"
             )
-        schema = Schema(names, schema.categories)
+        schema = replace(schema, names=names, named=True)
     if classes is not None and any(label_text(label) in new for label in classes):
         classes = as_labels([new.get(label_text(label), label) for label in classes], "rename")
     return [replace(tree, schema=schema, classes=classes) for tree in trees]

@@ -45,7 +45,7 @@ def float32_edge(level: float) -> float:
 
 
 def last_where(holds: Callable[[float], bool], low: float, high: float, guess: float) -> float:
-    """The last double at which `holds`, which is true at `low`, false at `high` and changes once."""
+    """The last double that `holds`. It is true at `low`, false at `high`, and changes once."""
     if low < guess < high:
         if holds(guess):
             if not holds(math.nextafter(guess, math.inf)):

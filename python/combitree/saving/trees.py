@@ -1,5 +1,6 @@
 """Codecs for trees and what is made of them."""
 
+from dataclasses import fields
 from itertools import groupby
 from typing import Any
 
@@ -45,7 +46,7 @@ def _schema_together(parts: dict[str, Any]) -> Schema:
     categories = dict(parts["categories"])
     expect(len(categories) == len(parts["categories"]), "each feature once", parts["categories"])
     expect(all(kind in TIME_KINDS for _, kind in parts["times"]), "kinds of time", parts["times"])
-    return Schema(parts["names"], categories, parts["named"], parts["times"])
+    return Schema(**dict(parts, categories=categories))
 
 
 SCHEMA = converted(
@@ -54,8 +55,13 @@ SCHEMA = converted(
         named=FLAG,
         categories=list_of(row_of(COUNT, tuple_of(TEXT))),
         times=tuple_of(row_of(COUNT, TEXT)),
+        rounded=tuple_of(row_of(COUNT, NUMBER, NUMBER)),
+        gaps=tuple_of(COUNT),
     ),
-    lambda schema: vars(schema) | {"categories": schema.categories.items(), "times": schema.times},
+    lambda schema: (
+        {field.name: getattr(schema, field.name) for field in fields(schema)}
+        | {"categories": schema.categories.items()}
+    ),
     _schema_together,
 )
 

@@ -24,7 +24,7 @@ def migrated(kind: str, document: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         raise ValueError(f"its kind is {kind[:40]!r}, but this release knows {', '.join(_KINDS)}")
     kind, model = _KINDS[kind]
     try:
-        _add_times(document)
+        _add_defaults(document)
         if model:
             report = members_of(document, ("parameters", "fitted"))["fitted"]
             members = {name: report.pop(name) for name in model}
@@ -49,15 +49,15 @@ def _update_combiner(model: dict[str, Any], report: dict[str, Any]) -> None:
         report |= dict.fromkeys(["region_outcomes", "region_losses", "split_recurrence"])
 
 
-def _add_times(value: Any) -> None:
-    """No feature was a date, and no tree had a weight."""
+def _add_defaults(value: Any) -> None:
+    """No feature was a date, no threshold had a short form, and no tree had a weight."""
     if isinstance(value, dict):
         if "schema" in value:
-            value["schema"]["times"] = []
+            value["schema"] |= {"times": [], "rounded": [], "gaps": []}
         if "needs_names" in value:
             value["weights"] = None
         for member in value.values():
-            _add_times(member)
+            _add_defaults(member)
     elif isinstance(value, list) and value and isinstance(value[0], dict):
         for member in value:
-            _add_times(member)
+            _add_defaults(member)

@@ -13,14 +13,14 @@ from combitree.data.options import thread_count
 from combitree.data.schema import Schema
 from combitree.data.sources import Source, source_of
 from combitree.tree.checks import check_trees
-from combitree.tree.nodes import NO_ANSWER, Way
-from combitree.tree.splits import Splits, number_text
+from combitree.tree.nodes import NO_ANSWER
+from combitree.tree.numbers import number_text
+from combitree.tree.outline import outline
+from combitree.tree.splits import Splits
 
 if TYPE_CHECKING:
     from combitree.drawing.branches import Support
     from combitree.drawing.sketch import Sketch
-
-_MOST_INDENT = 40  # Deeper levels are numbered, so that a printout grows only with its nodes.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,17 +85,8 @@ class Tree:
 
         With `missing`, the branches that take missing values say so.
         """
-        splits, lines = self._splits, []
-        for node, depth, parent, side in splits.nodes.walk():
-            indent = "|   " * min(depth - 1, _MOST_INDENT) + f"[{depth}] " * (depth > _MOST_INDENT)
-            line = "all rows" if parent < 0 else indent + splits.condition(parent, side, missing)
-            if splits.nodes.is_leaf(node):
-                line += f": {self._describe(node)}"
-            if note and parent >= 0 and side == Way.LEFT:
-                line += f"  {note(parent)}"
-            if parent >= 0 or splits.nodes.is_leaf(node):
-                lines.append(line)
-        return "\n".join(lines)
+        gaps = self.structure.features if missing else ()
+        return outline(self._splits, self._describe, note, gaps)
 
     def __repr__(self) -> str:
         kind = "regression" if self.classes is None else f"{len(self.classes)} classes"

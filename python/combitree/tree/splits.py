@@ -1,82 +1,97 @@
-"""A core tree's splits in the user's words, for printouts and plots."""
+"""A tree's predicates in the user's words, for printouts, plots and tables of rules."""
 
-import math
+from collections.abc import Collection
 
 from combitree import _core
 from combitree.data.schema import Schema
 from combitree.data.times import time_text
 from combitree.tree.nodes import Nodes, Way
-
-
-def number_text(number: float) -> str:
-    """Six digits, and more where the whole part needs them."""
-    return f"{number:.1f}".removesuffix(".0") if 1e5 <= abs(number) < 1e15 else f"{number:.6g}"
+from combitree.tree.numbers import Bound, full_text, short_bound
+from combitree.tree.predicates import Among, Interval, Predicate, Predicates
 
 
 class Splits:
-    def __init__(self, structure: _core.Tree, schema: Schema, imported: bool = True) -> None:
-        self.imported = imported  # If so, a threshold may stand for the source's "<".
+    """Missing values are mentioned for the features that had some in training, and on request."""
+
+    def __init__(self, structure: _core.Tree, schema: Schema) -> None:
         self.nodes, self.schema = Nodes.of(structure), schema
-        self.sets = {node: (left, right) for node, left, right in self.nodes.sets}
-        self._open = {  # The splits that send every other category to one side.
-            node: (rest, stay + refuse)
-            for node, rank, stay, refuse, rest in self.nodes.unlisted
-            if rank == 0 and rest in (Way.LEFT, Way.RIGHT)
-        }
+        self.predicates = Predicates(self.nodes)
+        self._rounded = {(feature, exact): short for feature, exact, short in schema.rounded}
+        self._gaps = frozenset(schema.gaps)
 
     def name(self, node: int) -> str:
         return self.schema.names[int(self.nodes.feature[node])]
 
-    def test(self, node: int, side: Way, most: int | None = None) -> str:
-        """What the feature must be to go to `side`, such as "<= 2.5" or "in {a, b}".
-
-        Labels beyond the first `most` are only counted.
-        """
-        if node in self.sets:
-            labels = self.schema.categories[int(self.nodes.feature[node])]
-            word, codes = "in", self.sets[node][side]
-            if node in self._open and self._open[node][0] == side:
-                word, codes = "not in", sorted(self.sets[node][1 - side] + self._open[node][1])
-            listed = ", ".join(labels[code] for code in codes[:most])
-            if most is not None and len(codes) > most:
-                listed += f" and {len(codes) - most:,} more"
-            return f"{word} {{{listed}}}"
-        threshold = float(self.nodes.threshold[node])
-        # Readers store x < t as x <= the double before t, and float32(x) <= 0 as x <= 2^-150.
-        after = math.nextafter(threshold, math.inf) + 0.0
-        is_number = self.schema.time_kind(int(self.nodes.feature[node])) is None
-        if (
-            self.imported
-            and is_number
-            and threshold != 0
-            and float(f"{after:.9g}") == after != math.inf
-        ):
-            return f"{('<', '>=')[side]} {number_text(after)}"
-        return f"{('<=', '>')[side]} {self.threshold_text(node)}"
-
     def condition(
         self, node: int, side: Way, missing: bool = False, most: int | None = None
     ) -> str:
-        """The rule for one side. With `missing`, it also says if missing values go this way."""
-        name, takes_missing = self.name(node), bool(self.nodes.fallback[node] == side)
-        # A learnt set has only the categories that reached it, so "present" would say too much.
-        listed = node in self.sets and side == Way.LEFT and not self.imported
-        if self.parts_missing_from_present(node) and not listed:
-            return f"{name} is {'missing' if takes_missing else 'present'}"
-        return f"{name} {self.test(node, side, most)}" + (
-            " or missing" * (missing and takes_missing)
+        """The rule for one side of a split. Labels beyond the first `most` are only counted."""
+        return " or ".join(self._choices(self.predicates.ways(node)[side], missing, most))
+
+    def conditions(self, with_gaps: Collection[int] = ()) -> dict[int, list[str]]:
+        """For each node where rows end, from left to right: a condition for each column."""
+
+        def text(cells: Predicate) -> str:
+            first, *others = self._choices(cells, cells.feature in with_gaps)
+            return f"({first} or {others[0]})" if others else first
+
+        return {node: list(map(text, path)) for node, path in self.predicates.ends()}
+
+    def rules(self, with_gaps: Collection[int] = ()) -> dict[int, str]:
+        """The same, each as one text."""
+        return {node: joined(each) for node, each in self.conditions(with_gaps).items()}
+
+    def bound(self, feature: int, threshold: float) -> Bound:
+        """A threshold as it is printed."""
+        if (short := self._rounded.get((feature, threshold))) is not None:
+            return Bound(short)
+        return Bound(threshold) if self.schema.time_kind(feature) else short_bound(threshold)
+
+    def _choices(self, cells: Predicate, missing: bool, most: int | None = None) -> list[str]:
+        name = self.schema.names[cells.feature]
+        if isinstance(cells, Interval):
+            text = self._interval_text(name, cells) if cells.has_values else None
+        else:
+            text = self._among_text(name, cells, most)
+        if text is None:
+            return [f"{name} is missing" if cells.missing else f"{name} in {{}}"]
+        mentioned = cells.missing and (missing or cells.feature in self._gaps)
+        return (
+            [text, "missing"]
+            if mentioned or (cells.missing and text == f"{name} is present")
+            else [text]
         )
 
-    def threshold_text(self, node: int) -> str:
-        threshold = float(self.nodes.threshold[node])
-        if kind := self.schema.time_kind(int(self.nodes.feature[node])):
-            return time_text(threshold, kind)
-        return number_text(0 if threshold == 2.0**-150 else threshold)
+    def _interval_text(self, name: str, cells: Interval) -> str:
+        kind = self.schema.time_kind(cells.feature)
 
-    def parts_missing_from_present(self, node: int) -> bool:
-        if self.nodes.fallback[node] != Way.RIGHT:
-            return False
-        if node in self.sets:
-            others_right = node in self._open and self._open[node][0] == Way.RIGHT
-            return not (self.sets[node][Way.RIGHT] or others_right)
-        return bool(self.nodes.threshold[node] == float("inf"))
+        def end(threshold: float) -> tuple[str, bool]:
+            number, strict = self.bound(cells.feature, threshold)
+            return time_text(number, kind) if kind else full_text(number), strict
+
+        if cells.high is None:
+            if cells.low is None:
+                return f"{name} is present"
+            low, strict = end(cells.low)
+            return f"{name} {'>=' if strict else '>'} {low}"
+        high, strict = end(cells.high)
+        text = f"{name} {'<' if strict else '<='} {high}"
+        if cells.low is None:
+            return text
+        low, strict = end(cells.low)
+        return f"{low} {'<=' if strict else '<'} {text}"
+
+    def _among_text(self, name: str, cells: Among, most: int | None) -> str | None:
+        negated = cells.others and (cells.open or not cells.missing)
+        codes = sorted(cells.barred if negated else cells.listed)
+        if not codes:
+            return f"{name} is present" if negated else None
+        labels = self.schema.categories[cells.feature]
+        listed = ", ".join(labels[code] for code in codes[:most])
+        if most is not None and len(codes) > most:
+            listed += f" and {len(codes) - most:,} more"
+        return f"{name} {'not in' if negated else 'in'} {{{listed}}}"
+
+
+def joined(conditions: list[str]) -> str:
+    return " and ".join(conditions) or "all rows"

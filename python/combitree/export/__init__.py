@@ -1,0 +1,1 @@
+"""Models as tables of rules, as SQL, and as scikit-learn's trees."""
