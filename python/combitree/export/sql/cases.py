@@ -39,11 +39,11 @@ def tree_case(nodes: Nodes, features: Features, result: Callable[[int], str]) ->
     return case(0, "\n  ")
 
 
-def lookup(key: str, entries: Mapping[int, str]) -> str:
+def lookup(key: str, entries: Mapping[int, str], space: str = " ") -> str:
     """The entry for the whole number in the column `key`, or NULL if that is."""
     keys = sorted(entries)
     if len(keys) <= _MOST_LISTED:
-        return f"CASE {key} {' '.join(f'WHEN {k} THEN {entries[k]}' for k in keys)} END"
+        return space.join([f"CASE {key}", *(f"WHEN {k} THEN {entries[k]}" for k in keys), "END"])
     step = -(-len(keys) // _MOST_LISTED) if len(keys) > _MOST_LISTED**2 else _MOST_LISTED
     parts = (keys[at : at + step] for at in range(0, len(keys), step))
     lines = (f"WHEN {key} <= {p[-1]} THEN {lookup(key, {k: entries[k] for k in p})}" for p in parts)

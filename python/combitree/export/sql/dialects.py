@@ -1,6 +1,7 @@
 """How each database spells names, constants and the conversion of a column."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,8 @@ class Dialect:
     number: as a double, which is NULL where missing.
     flag: the same for a column that may hold truth values.
     seconds: the same for each TimeKind that the database has.
+    entry: a value in a list, which `median` and `nth` take. The first skips NULLs, and the second
+        also takes a rank counted from 0, and the same counted from 1.
     fence: keeps the planner from copying a subquery's expressions to each place that uses them.
     """
 
@@ -25,6 +28,9 @@ class Dialect:
     flag: str
     seconds: dict[str, str]
     infinity: str
+    median: str
+    nth: str
+    entry: str = "{}"
     least: str = "LEAST"
     greatest: str = "GREATEST"
     fence: str = ""
@@ -36,6 +42,9 @@ class Dialect:
         """The same for two names that the database cannot tell apart."""
         spelling = name.encode()[: self.most_name_bytes]
         return spelling.lower() if self.ignores_case else spelling
+
+    def listed(self, values: Iterable[str]) -> str:
+        return ", ".join(map(self.entry.format, values))
 
     def real(self, number: float) -> str:
         if math.isinf(number):
@@ -86,8 +95,12 @@ DIALECTS = {
         _SQLITE_NUMBER,
         dict.fromkeys(("date", "time", "utc"), _SQLITE_TIME),
         "9e999",
-        "MIN",
-        "MAX",
+        median="(SELECT AVG(v) FROM (SELECT column1 AS v, ROW_NUMBER() OVER (ORDER BY column1) AS r,"
+        " COUNT(*) OVER () AS n FROM (VALUES {0}) WHERE column1 IS NOT NULL) WHERE 2 * r - n IN (0, 1, 2))",
+        nth="(SELECT column1 FROM (VALUES {0}) ORDER BY 1 LIMIT 1 OFFSET {1})",
+        entry="({})",
+        least="MIN",
+        greatest="MAX",
         fence="LIMIT -1 OFFSET 0",
         most_columns=2000,
     ),
@@ -98,6 +111,8 @@ DIALECTS = {
         _DUCKDB_NUMBER,
         _by_kind("epoch_us({}) / 1e6"),
         "CAST('Infinity' AS DOUBLE)",
+        median="list_median([{0}])",
+        nth="list_sort([{0}])[{2}]",
     ),
     "postgresql": Dialect(
         "postgresql",
@@ -107,6 +122,8 @@ DIALECTS = {
         "ELSE NULLIF(CAST(CAST({0} AS TEXT) AS FLOAT8), 'NaN') END",
         _by_kind("CAST(EXTRACT(EPOCH FROM {}) AS FLOAT8)"),
         "CAST('Infinity' AS FLOAT8)",
+        median="(SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY v) FROM UNNEST(ARRAY[{0}]) AS u(v))",
+        nth="(SELECT v FROM UNNEST(ARRAY[{0}]) AS u(v) ORDER BY v LIMIT 1 OFFSET {1})",
         fence="OFFSET 0",
         ignores_case=False,
         most_name_bytes=63,

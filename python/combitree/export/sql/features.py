@@ -1,6 +1,6 @@
 """A model's features as columns of a query, and predicates on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -17,14 +17,14 @@ from combitree.tree.predicates import Among, Interval, Predicate
 class Features:
     """Each is read when first needed: as a double, or as text if it has categories."""
 
-    def __init__(self, query: Query, schema: Schema, nodes: Nodes) -> None:
+    def __init__(self, query: Query, schema: Schema, trees: Sequence[Nodes]) -> None:
         self.query, self._schema = query, schema
         self._columns: dict[int, str] = {}
         self._spellings: dict[int, list[str]] = {}
         # Only a column that is split nowhere but between 0 and 1 may hold truth values.
-        thresholds = nodes.threshold
+        thresholds = np.concatenate([nodes.threshold for nodes in trees])
         outside = (thresholds < 0) | ((thresholds >= 1) & np.isfinite(thresholds))
-        self._no_flags = set(nodes.feature[outside].tolist())
+        self._no_flags = set(np.concatenate([nodes.feature for nodes in trees])[outside].tolist())
         self._no_flags.update(feature for feature, _, short in schema.rounded if short)
 
     def holds(self, cells: Predicate) -> str:

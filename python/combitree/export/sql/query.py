@@ -7,6 +7,7 @@ from itertools import count
 from combitree.export.sql.dialects import Dialect, identifier
 
 _MOST_STEM = 12  # Letters of a name that is made unique, so that its number is never cut off.
+_MOST_TERMS = 32  # Of one sum or one call.
 _NAME = re.compile(r"""'[^']*'|("(?:[^"]|"")*")""")
 
 
@@ -54,10 +55,27 @@ class Query:
                 f"the query needs {widest:,} columns at once, and {self.dialect.name} allows "
                 f"{most:,}; use dialect='duckdb', or fewer models, classes or kept columns"
             )
-        heads = ["SELECT\n" + ",\n".join(f"  {item}" for item in items) for items in stages]
-        fence = self.dialect.fence and f"\n{self.dialect.fence}"
-        tails = [f"{fence}\n) AS t" for _ in stages[1:]]
-        return "\nFROM (\n".join(heads) + f"\nFROM {self._table} AS t" + "".join(tails)
+        # A step's name would hide a table that has it too.
+        stem = "stage" if self._table.lower().startswith('"step') else "step"
+        sources = [self._table, *(f"{stem}{number}" for number in range(1, len(stages)))]
+        *steps, last = (
+            "SELECT\n" + ",\n".join(f"  {item}" for item in items) + f"\nFROM {source} AS t"
+            for items, source in zip(reversed(stages), sources, strict=True)
+        )
+        fence = self.dialect.fence and f" {self.dialect.fence}"
+        named = [f"{n} AS (\n{step}{fence}\n)" for n, step in zip(sources[1:], steps, strict=True)]
+        return f"WITH {', '.join(named)}\n{last}" if named else last
+
+    def least(self, values: Sequence[str]) -> str:
+        return _call(self.dialect.least, values)
+
+    def greatest(self, values: Sequence[str]) -> str:
+        return _call(self.dialect.greatest, values)
+
+    @staticmethod
+    def held(value: str, low: str, high: str) -> str:
+        """Unlike LEAST and GREATEST, it leaves a NULL so in every database."""
+        return f"CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} ELSE {value} END"
 
     def _add(self, wish: str, stage: int, expression: str, needs: list[str]) -> str:
         name = wish
@@ -71,9 +89,24 @@ class Query:
 def total(terms: Iterable[str], joint: str = " + ") -> str:
     """A sum. A long one is bracketed in parts, since databases limit an expression's depth."""
     parts = list(terms)
-    while len(parts) > 32:
-        parts = [f"({joint.join(parts[at : at + 32])})" for at in range(0, len(parts), 32)]
+    while len(parts) > _MOST_TERMS:
+        parts = [f"({joint.join(group)})" for group in _groups(parts)]
     return joint.join(parts) or "0"
+
+
+def counted(columns: Iterable[str]) -> str:
+    """How many have a value, or NULL if none has."""
+    return f"NULLIF({total(f'CAST({c} IS NOT NULL AS INTEGER)' for c in columns)}, 0)"
+
+
+def _call(function: str, values: Sequence[str]) -> str:
+    if len(values) > _MOST_TERMS:
+        values = [_call(function, group) for group in _groups(values)]
+    return f"{function}({', '.join(values)})" if len(values) > 1 else values[0]
+
+
+def _groups(parts: Sequence[str]) -> list[Sequence[str]]:
+    return [parts[at : at + _MOST_TERMS] for at in range(0, len(parts), _MOST_TERMS)]
 
 
 def _names_in(expression: str) -> list[str]:

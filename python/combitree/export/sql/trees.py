@@ -23,7 +23,7 @@ def tree_outputs(tree: Tree, query: Query, with_shares: bool) -> list[tuple[str,
         ends.append(node)
         return str(node)
 
-    leaf = query.define("leaf", tree_case(nodes, Features(query, tree.schema, nodes), number))
+    leaf = query.define("leaf", tree_case(nodes, Features(query, tree.schema, [nodes]), number))
 
     def values(column: int) -> str:
         entries = dict(
