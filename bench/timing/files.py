@@ -1,5 +1,6 @@
 """Reading, saving, loading and importing."""
 
+import random
 import subprocess
 import sys
 import tempfile
@@ -14,26 +15,39 @@ from timing.measure import header, row, versus
 from timing.shapes import Shape, problem
 
 
-def pmml_forest(trees: int, depth: int) -> str:
+def pmml_forest(trees: int, depth: int, scaled: bool) -> str:
+    """If `scaled`, it splits on standardised columns in single precision, as Pipelines do."""
+    stem, rng = "z" if scaled else "x", random.Random(0)
+
     def node(level: int, test: str) -> str:
+        field, cut = f'field="{stem}{level}"', rng.gauss()
         tests = ("lessOrEqual", "greaterThan") if level < depth else ()
-        children = (
-            f'<SimplePredicate field="x{level}" operator="{op}" value="0.5"/>' for op in tests
-        )
+        children = (f'<SimplePredicate {field} operator="{op}" value="{cut}"/>' for op in tests)
         return f'<Node score="{level}">{test}{"".join(node(level + 1, c) for c in children)}</Node>'
 
+    derived = "".join(
+        f'<DerivedField name="z{level}" dataType="float"><Apply function="/"><Apply function="-">'
+        f'<FieldRef field="x{level}"/><Constant>3.7</Constant></Apply><Constant>1.3</Constant>'
+        "</Apply></DerivedField>"
+        for level in range(depth * scaled)
+    )
     names = ["y", *(f"x{level}" for level in range(depth))]
     fields = "".join(
         f'<DataField name="{n}" optype="continuous" dataType="double"/>' for n in names
     )
     inputs = "".join(f'<MiningField name="{name}"/>' for name in names[1:])
     schema = f'<MiningSchema><MiningField name="y" usageType="target"/>{inputs}</MiningSchema>'
-    tree = f'<TreeModel functionName="regression">{schema}{node(0, "<True/>")}</TreeModel>'
+    segments = "".join(
+        f'<Segment><True/><TreeModel functionName="regression">{schema}{node(0, "<True/>")}'
+        "</TreeModel></Segment>"
+        for _ in range(trees)
+    )
     return (
         f'<PMML version="4.4"><DataDictionary>{fields}</DataDictionary>'
+        f"<TransformationDictionary>{derived}</TransformationDictionary>"
         f'<MiningModel functionName="regression">{schema}'
         '<Segmentation multipleModelMethod="average">'
-        f"{f'<Segment><True/>{tree}</Segment>' * trees}</Segmentation></MiningModel></PMML>"
+        f"{segments}</Segmentation></MiningModel></PMML>"
     )
 
 
@@ -46,9 +60,8 @@ def run(_: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         time_saving(folder)
-        (path := folder / "forest.pmml").write_text(pmml_forest(100, 7))
-        reading = versus(lambda: read_trees(path), lambda: defusedxml.ElementTree.parse(path))
-        row(["Read PMML, 100 trees of 128 leaves", "only parsing its XML", reading])
+        for trees, depth, scaled in (1, 4, False), (100, 7, False), (100, 7, True):
+            time_reading(folder / "forest.pmml", trees, depth, scaled)
     for ours, peer in (
         ("import combitree", "import lightgbm"),
         (
@@ -57,6 +70,13 @@ def run(_: str) -> None:
         ),
     ):
         row([f"`{ours}`", f"`{peer}`", versus(lambda c=ours: python(c), lambda c=peer: python(c))])
+
+
+def time_reading(path: Path, trees: int, depth: int, scaled: bool) -> None:
+    path.write_text(pmml_forest(trees, depth, scaled))
+    reading = versus(lambda: read_trees(path), lambda: defusedxml.ElementTree.parse(path))
+    title = f"Read PMML, {trees * 2**depth:,} leaves" + ", on scaled columns" * scaled
+    row([title, "only parsing its XML", reading])
 
 
 def time_saving(folder: Path) -> None:

@@ -53,8 +53,8 @@ def _collector_paused() -> Iterator[None]:
 
 def _require_text(path: Path, data: bytes) -> None:
     advice = (
-        "Export it from R as PMML, with r2pmml::r2pmml(fit, 'model.pmml'), which takes ranger, "
-        "party, randomForest and rpart models"
+        "Export it from R as PMML, with r2pmml::r2pmml(fit, 'model.pmml'), which takes party, "
+        "randomForest and rpart models, and ranger's with data = the training rows"
     )
     if path.suffix.lower() in (".rds", ".rda", ".rdata") or data.startswith(_R_OBJECTS):
         raise FileFault(None, f"this is a saved R object (.rds), which only R can read. {advice}")

@@ -123,17 +123,22 @@ class Tree:
         )
 
     def _describe(self, node: int) -> str:
-        if self._splits.nodes.label[node] == NO_ANSWER:
+        nodes = self._splits.nodes
+        if nodes.label.item(node) == NO_ANSWER:
             return "no prediction"
-        values, counts = self._splits.nodes.values[node], self._splits.nodes.count
-        details = []
+        values, rows, details = nodes.values[node].tolist(), nodes.count.item(node), []
         if self.classes is not None:
-            likeliest = [c for c in np.argsort(-values, kind="stable")[:3] if values[c]]
-            details.append(", ".join(f"{self.classes[c]} {values[c]:.0%}" for c in likeliest))
-        if counts[0]:  # Some sources give no counts.
-            details.append(f"{number_text(counts[node])} row{'s' * int(counts[node] != 1)}")
-        answer = number_text(values[0]) if self.classes is None else self._answers[node]
-        return f"{answer} ({'; '.join(details)})" if details else f"{answer}"
+            likeliest = sorted(range(len(values)), key=values.__getitem__, reverse=True)[:3]
+            shares = [f"{self._labels[c]} {values[c]:.0%}" for c in likeliest if values[c]]
+            details.append(", ".join(shares))
+        if nodes.count.item(0):  # Some sources give no counts.
+            details.append(f"{number_text(rows)} row{'s' * (rows != 1)}")
+        answer = number_text(values[0]) if self.classes is None else str(self._answers[node])
+        return f"{answer} ({'; '.join(details)})" if details else answer
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return [] if self.classes is None else [f"{label}" for label in self.classes]
 
     @cached_property
     def _splits(self) -> Splits:

@@ -102,10 +102,10 @@ class Nodes:
 
     def walk(self) -> Iterator[tuple[int, int, int, Way]]:
         """Yield (node, depth, parent, side) depth first. The root has depth 0 and parent -1."""
-        pending = [(0, 0, -1, Way.LEFT)]
+        lefts, rights, first, second = self.left.tolist(), self.right.tolist(), Way.LEFT, Way.RIGHT
+        pending = [(0, 0, -1, first)]
         while pending:
             node, depth, _, _ = visit = pending.pop()
             yield visit
-            if not self.is_leaf(node):
-                left, right = self.children(node)
-                pending += [(right, depth + 1, node, Way.RIGHT), (left, depth + 1, node, Way.LEFT)]
+            if (left := lefts[node]) >= 0:
+                pending += (rights[node], depth + 1, node, second), (left, depth + 1, node, first)

@@ -27,7 +27,7 @@ def fitted_schema(schema: Schema, structure: _core.Tree, table: _core.Table) -> 
 def exact_bound(threshold: float) -> Bound:
     """Readers store x < t as x <= the double before t."""
     after = math.nextafter(threshold, math.inf) + 0.0
-    if math.isfinite(after) and _is_typed(after) and (not after or not _is_typed(threshold)):
+    if _is_typed(after) and after < math.inf and (not after or not _is_typed(threshold)):
         return Bound(after, strict=True)
     return Bound(threshold)
 
@@ -39,9 +39,10 @@ def short_bound(threshold: float) -> Bound:
     if _is_typed(exact.number):
         return exact
     near = min(abs(threshold) * _FLOAT32_STEPS + 2.0**-149, 0.25)
-    numbers = (0.0, *(float(f"{threshold:.{digits}g}") for digits in range(1, 18)))
-    number = next(number for number in numbers if abs(number - threshold) <= near)
-    return Bound(number, strict=number > threshold)
+    number, digits = 0.0, 6  # Rounding to six digits also finds any shorter number that near.
+    while abs(number - threshold) > near:
+        number, digits = float(f"{threshold:.{digits}g}"), digits + 1
+    return Bound(number, number > threshold)
 
 
 def full_text(number: float) -> str:

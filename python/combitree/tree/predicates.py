@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from combitree.tree.nodes import Nodes, Way
 
+_WAYS = _LEFT, _RIGHT, _STAY, _ = tuple(Way)  # An enum is slow to give its members.
 
-@dataclass(frozen=True, slots=True)
-class Interval:
+
+class Interval(NamedTuple):
     """The numbers with low < x <= high, and a missing cell if `missing`. None is no bound."""
 
     feature: int
@@ -22,14 +22,15 @@ class Interval:
         return self.low is None or self.low < (math.inf if self.high is None else self.high)
 
     def __and__(self, other: Any) -> "Interval":
-        lows = [low for low in (self.low, other.low) if low is not None]
-        highs = [high for high in (self.high, other.high) if high is not None]
-        missing = self.missing and other.missing
-        return Interval(self.feature, max(lows, default=None), min(highs, default=None), missing)
+        _, low, high, missing = other
+        if self.low is not None and (low is None or low < self.low):
+            low = self.low
+        if self.high is not None and (high is None or high > self.high):
+            high = self.high
+        return Interval(self.feature, low, high, missing and self.missing)
 
 
-@dataclass(frozen=True, slots=True)
-class Among:
+class Among(NamedTuple):
     """The categories whose codes are `listed`, and a missing cell if `missing`.
 
     others: it also takes every category that is not `barred`, even one that fit never saw.
@@ -67,7 +68,9 @@ Test = dict[Way, Predicate]  # The cells that go each way. It leaves all others 
 
 class Predicates:
     def __init__(self, nodes: Nodes) -> None:
-        self.nodes = nodes
+        self.fallbacks = [_WAYS[way] for way in nodes.fallback.tolist()]
+        self._lefts, self._rights = nodes.left.tolist(), nodes.right.tolist()
+        self._features, self._thresholds = nodes.feature.tolist(), nodes.threshold.tolist()
         self._sets = {node: (left, right) for node, left, right in nodes.sets}
         self._unlisted = {(each.node, each.rank): each for each in nodes.unlisted}
         self._surrogates: dict[int, list[Test]] = {}
@@ -82,25 +85,29 @@ class Predicates:
 
     def tests(self, node: int) -> list[Test]:
         """A split's own test and then its surrogates. Rows that none places take its fallback."""
-        feature = int(self.nodes.feature[node])
+        feature = self._features[node]
         if node in self._sets:
             own = self._grouping(node, 0, feature, *self._sets[node])
         else:
-            own = _cut(feature, float(self.nodes.threshold[node]))
+            own = _cut(feature, self._thresholds[node])
         return [own, *self._surrogates.get(node, ())]
+
+    def has_surrogates(self, node: int) -> bool:
+        return node in self._surrogates
 
     def ways(self, node: int) -> Test:
         """The same as one test of the split's own column, which is exact without surrogates."""
-        test, fallback = self.tests(node)[0], Way(self.nodes.fallback[node])
+        fallback = self.fallbacks[node]
+        if node not in self._sets:
+            return _cut(self._features[node], self._thresholds[node], fallback)
+        test = self.tests(node)[0]
         left = test[Way.LEFT]
-        if isinstance(left, Interval):
-            cells = test.get(fallback, Interval(left.feature, low=math.inf))
-            return test | {fallback: replace(cells, missing=True)}
+        assert isinstance(left, Among)
         found = test.get(fallback, Among(left.feature, frozenset(), left.listed | left.barred))
         unlisted = self._unlisted.get((node, 0))
         if isinstance(found, Among) and (unlisted is None or unlisted.rest is None):
-            found = replace(found, others=True)
-        return test | {fallback: replace(found, missing=True)}
+            found = found._replace(others=True)
+        return test | {fallback: found._replace(missing=True)}
 
     def ends(self) -> Iterator[tuple[int, list[Predicate]]]:
         """Each node where rows get their answer, from left to right, with a predicate for each
@@ -108,11 +115,11 @@ class Predicates:
         pending: list[tuple[int, dict[int, Predicate], bool]] = [(0, {}, False)]
         while pending:
             node, path, stays = pending.pop()
-            if stays or self.nodes.is_leaf(node):
+            if stays or self._lefts[node] < 0:
                 yield node, list(path.values())
                 continue
-            ways, (left, right) = self.ways(node), self.nodes.children(node)
-            for way, end in (Way.STAY, node), (Way.RIGHT, right), (Way.LEFT, left):
+            ways, left, right = self.ways(node), self._lefts[node], self._rights[node]
+            for way, end in (_STAY, node), (_RIGHT, right), (_LEFT, left):
                 if (cells := ways.get(way)) is None:
                     continue
                 if cells.feature in path:
@@ -136,8 +143,12 @@ class Predicates:
         }
 
 
-def _cut(feature: int, threshold: float) -> Test:
-    return {
-        Way.LEFT: Interval(feature, high=None if threshold == math.inf else threshold),
-        Way.RIGHT: Interval(feature, low=threshold),
+def _cut(feature: int, threshold: float, missing: Way | None = None) -> Test:
+    high = None if threshold == math.inf else threshold
+    test: Test = {
+        _LEFT: Interval(feature, None, high, missing is _LEFT),
+        _RIGHT: Interval(feature, threshold, None, missing is _RIGHT),
     }
+    if missing is not None and missing not in test:
+        test[missing] = Interval(feature, math.inf, None, True)
+    return test

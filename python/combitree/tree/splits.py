@@ -1,6 +1,7 @@
 """A tree's predicates in the user's words, for printouts, plots and tables of rules."""
 
 from collections.abc import Collection
+from functools import cache
 
 from combitree import _core
 from combitree.data.schema import Schema
@@ -18,6 +19,7 @@ class Splits:
         self.predicates = Predicates(self.nodes)
         self._rounded = {(feature, exact): short for feature, exact, short in schema.rounded}
         self._gaps = frozenset(schema.gaps)
+        self._ends: dict[tuple[int, float], tuple[str, bool]] = {}
 
     def name(self, node: int) -> str:
         return self.schema.names[int(self.nodes.feature[node])]
@@ -31,6 +33,7 @@ class Splits:
     def conditions(self, with_gaps: Collection[int] = ()) -> dict[int, list[str]]:
         """For each node where rows end, from left to right: a condition for each column."""
 
+        @cache
         def text(cells: Predicate) -> str:
             first, *others = self._choices(cells, cells.feature in with_gaps)
             return f"({first} or {others[0]})" if others else first
@@ -41,11 +44,17 @@ class Splits:
         """The same, each as one text."""
         return {node: joined(each) for node, each in self.conditions(with_gaps).items()}
 
-    def bound(self, feature: int, threshold: float) -> Bound:
-        """A threshold as it is printed."""
-        if (short := self._rounded.get((feature, threshold))) is not None:
-            return Bound(short)
-        return Bound(threshold) if self.schema.time_kind(feature) else short_bound(threshold)
+    def _end(self, feature: int, threshold: float) -> tuple[str, bool]:
+        """A threshold's text, and whether it is a strict upper bound."""
+        key = feature, threshold
+        if key not in self._ends:
+            short, kind = self._rounded.get(key), self.schema.time_kind(feature)
+            if kind:
+                self._ends[key] = time_text(threshold if short is None else short, kind), False
+            else:
+                number, strict = short_bound(threshold) if short is None else Bound(short)
+                self._ends[key] = full_text(number), strict
+        return self._ends[key]
 
     def _choices(self, cells: Predicate, missing: bool, most: int | None = None) -> list[str]:
         name = self.schema.names[cells.feature]
@@ -63,22 +72,16 @@ class Splits:
         )
 
     def _interval_text(self, name: str, cells: Interval) -> str:
-        kind = self.schema.time_kind(cells.feature)
-
-        def end(threshold: float) -> tuple[str, bool]:
-            number, strict = self.bound(cells.feature, threshold)
-            return time_text(number, kind) if kind else full_text(number), strict
-
         if cells.high is None:
             if cells.low is None:
                 return f"{name} is present"
-            low, strict = end(cells.low)
+            low, strict = self._end(cells.feature, cells.low)
             return f"{name} {'>=' if strict else '>'} {low}"
-        high, strict = end(cells.high)
+        high, strict = self._end(cells.feature, cells.high)
         text = f"{name} {'<' if strict else '<='} {high}"
         if cells.low is None:
             return text
-        low, strict = end(cells.low)
+        low, strict = self._end(cells.feature, cells.low)
         return f"{low} {'<=' if strict else '<'} {text}"
 
     def _among_text(self, name: str, cells: Among, most: int | None) -> str | None:

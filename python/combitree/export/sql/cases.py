@@ -23,15 +23,19 @@ def tree_case(nodes: Nodes, features: Features, result: Callable[[int], str]) ->
     def case(node: int, indent: str) -> str:
         lines, inner = [], indent + "  "
         while lefts[node] >= 0:
-            ways = _ways(predicates, node, features)
-            ends = {Way.LEFT: lefts[node], Way.RIGHT: rights[node]}
-            nested = Way.LEFT if sizes[lefts[node]] <= sizes[rights[node]] else Way.RIGHT
-            lines.append(f"WHEN {ways[nested]} THEN {case(ends.pop(nested), inner)}")
-            if Way.STAY in ways:
-                lines.append(f"WHEN {ways[Way.STAY]} THEN {result(node)}")
-            if Way.REFUSE in ways:
-                lines.append(f"WHEN {ways[Way.REFUSE]} THEN NULL")
-            (node,) = ends.values()
+            small, large, nested = lefts[node], rights[node], Way.LEFT
+            if sizes[small] > sizes[large]:
+                small, large, nested = large, small, Way.RIGHT
+            for way, holds in _turns(predicates, node, 1 - nested, features):
+                end = (
+                    case(small, inner)
+                    if way is nested
+                    else result(node)
+                    if way is Way.STAY
+                    else "NULL"
+                )
+                lines.append(f"WHEN {holds} THEN {end}")
+            node = large
         if not lines:
             return result(node)
         return inner.join(["CASE", *lines, f"ELSE {result(node)}"]) + f"{indent}END"
@@ -50,12 +54,15 @@ def lookup(key: str, entries: Mapping[int, str], space: str = " ") -> str:
     return "\n    ".join(["CASE", *lines]) + "\n  END"
 
 
-def _ways(predicates: Predicates, node: int, features: Features) -> dict[Way, str]:
-    tests = predicates.tests(node)
-    if len(tests) == 1:
-        return {way: features.holds(cells) for way, cells in predicates.ways(node).items()}
-    fallback = Way(predicates.nodes.fallback[node])
+def _turns(
+    predicates: Predicates, node: int, onwards: int, features: Features
+) -> list[tuple[Way, str]]:
+    """The test for each way out of a split, but for the one that goes `onwards`."""
+    if not predicates.has_surrogates(node):
+        ways = predicates.ways(node).items()
+        return [(way, features.holds(cells)) for way, cells in ways if way != onwards]
+    tests, fallback = predicates.tests(node), predicates.fallbacks[node]
     steps = [(way, features.holds(cells)) for test in tests for way, cells in test.items()]
     whens = " ".join(f"WHEN {holds} THEN {way:d}" for way, holds in steps)
-    ways = {fallback, *(way for way, _ in steps)}
-    return {way: f"CASE {whens} ELSE {fallback:d} END = {way:d}" for way in ways}
+    taken = sorted({fallback, *(way for way, _ in steps)})
+    return [(w, f"CASE {whens} ELSE {fallback:d} END = {w:d}") for w in taken if w != onwards]

@@ -95,8 +95,9 @@ DIALECTS = {
         _SQLITE_NUMBER,
         dict.fromkeys(("date", "time", "utc"), _SQLITE_TIME),
         "9e999",
-        median="(SELECT AVG(v) FROM (SELECT column1 AS v, ROW_NUMBER() OVER (ORDER BY column1) AS r,"
-        " COUNT(*) OVER () AS n FROM (VALUES {0}) WHERE column1 IS NOT NULL) WHERE 2 * r - n IN (0, 1, 2))",
+        median="(SELECT AVG(v) FROM (SELECT column1 AS v, ROW_NUMBER() OVER (ORDER BY column1) "
+        "AS r, COUNT(*) OVER () AS n FROM (VALUES {0}) WHERE column1 IS NOT NULL) "
+        "WHERE 2 * r - n IN (0, 1, 2))",
         nth="(SELECT column1 FROM (VALUES {0}) ORDER BY 1 LIMIT 1 OFFSET {1})",
         entry="({})",
         least="MIN",
@@ -122,7 +123,8 @@ DIALECTS = {
         "ELSE NULLIF(CAST(CAST({0} AS TEXT) AS FLOAT8), 'NaN') END",
         _by_kind("CAST(EXTRACT(EPOCH FROM {}) AS FLOAT8)"),
         "CAST('Infinity' AS FLOAT8)",
-        median="(SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY v) FROM UNNEST(ARRAY[{0}]) AS u(v))",
+        median="(SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY v) "
+        "FROM UNNEST(ARRAY[{0}]) AS u(v))",
         nth="(SELECT v FROM UNNEST(ARRAY[{0}]) AS u(v) ORDER BY v LIMIT 1 OFFSET {1})",
         fence="OFFSET 0",
         ignores_case=False,

@@ -75,7 +75,8 @@ class Query:
     @staticmethod
     def held(value: str, low: str, high: str) -> str:
         """Unlike LEAST and GREATEST, it leaves a NULL so in every database."""
-        return f"CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} ELSE {value} END"
+        ends = f"WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high}"
+        return f"CASE {ends} ELSE {value} END"
 
     def _add(self, wish: str, stage: int, expression: str, needs: list[str]) -> str:
         name = wish
