@@ -46,7 +46,8 @@ def _schema_together(parts: dict[str, Any]) -> Schema:
     categories = dict(parts["categories"])
     expect(len(categories) == len(parts["categories"]), "each feature once", parts["categories"])
     expect(all(kind in TIME_KINDS for _, kind in parts["times"]), "kinds of time", parts["times"])
-    return Schema(**dict(parts, categories=categories))
+    parts["categories"] = categories
+    return Schema(**parts)
 
 
 SCHEMA = converted(
