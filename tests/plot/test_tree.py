@@ -107,7 +107,7 @@ def test_a_mixture_shows_the_component_asked_for():
 def test_a_leaf_shows_the_sources_answer():
     X = [[0], [1], [2]]
     (means,) = read_trees(DecisionTreeRegressor(max_depth=1).fit(X, [-4, 7, 8]))
-    assert beside(plot.tree(means), "7.5") == ["7.5", "2"]
+    assert beside(plot.tree(means), "7.5") == ["2", "7.5", "2"]
     (labels,) = read_trees(DecisionTreeClassifier().fit(X, ["no", "yes", "yes"]))
     assert {"x0 ≤ 0.5", "x0 > 0.5", "100%"} <= set(strings(plot.tree(labels)))
 

@@ -20,6 +20,7 @@ from combitree.data.alignment import index_of
 from combitree.data.options import check_choice, check_integer, check_number, thread_count
 from combitree.data.schema import Schema
 from combitree.model import Model
+from combitree.tree.numbers import fitted_schema
 
 
 class Combiner(Model):
@@ -103,13 +104,14 @@ class Combiner(Model):
         names = training.predictions.names
         options = self._options(outputs) | {"prior": prior_weights(self.prior, names)}
         result, fitted = self._learn(training, options)
-        gains = result["gains"]
+        gains, blend = result["gains"], result["blend"]
+        schema = fitted_schema(training.schema, blend.regions, training.table)
         fitted |= {"classes_": outputs.labels} if outputs.classifies else {}
         # All at once, so that an error or Ctrl-C leaves an earlier fit whole.
         self.__dict__.update(
             fitted,
-            blend_=result["blend"],
-            schema_=training.schema.keeping(result["blend"].features),
+            blend_=blend,
+            schema_=schema.keeping(blend.features),
             model_names_=names,
             model_columns_=training.predictions.columns,
             input_spreads_=result["spreads"],

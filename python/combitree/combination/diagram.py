@@ -18,7 +18,7 @@ _MOST_MODELS = 10
 
 def weights_diagram(model: Any, max_depth: int | None, view: Any) -> Sketch:
     sketch, names = Sketch(), model.model_names_
-    splits = Splits(model.blend_.regions, model.schema_, imported=False)
+    splits = Splits(model.blend_.regions, model.schema_)
     branches = Branches(splits, max_depth, model.features_with_gaps_)
     found = [coefficients(splits.nodes.values[tip], model.blend_) for tip in branches.tips]
     weights = view.of(np.array([each[0] for each in found]))
@@ -37,7 +37,7 @@ def weights_diagram(model: Any, max_depth: int | None, view: Any) -> Sketch:
         table.append(columns.bar_column(sketch, heading, weights[:, k], weights[:, shown], colour))
     if intercepts.any():
         table.append(columns.text_column(sketch, *view.intercept_column(intercepts)))
-    draw_tree(sketch, branches, table)
+    draw_tree(sketch, branches, table, numbered=False)
 
     note = f"Bars: the {view.caption} of each model's {blended(model.blend_)}."
     if len(shown) < len(names):

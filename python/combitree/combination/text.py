@@ -7,7 +7,7 @@ import numpy as np
 from combitree.combination import wording
 from combitree.combination.regions import Region, regions_of
 from combitree.tree.nodes import Way
-from combitree.tree.splits import Splits
+from combitree.tree.splits import Splits, joined
 
 _MOST_FEATURES, _MOST_CLASSES, _MOST_LABELS = 10, 4, 6
 
@@ -16,7 +16,7 @@ def describe_regions(tree: Any) -> str:
     regions = regions_of(tree, tree.features_with_gaps_)
     lines = [f"{_heading(tree)} in {_count(len(regions), 'region')}"]
     for number, region in enumerate(regions):
-        rule = " and ".join(region.conditions) or "all rows"
+        rule = joined(region.conditions)
         lines += ["", f"region {number} ({_count(region.rows, 'row')}): {rule}"]
         if tree.region_losses_ is None:
             lines += _table(tree, region)
@@ -80,7 +80,7 @@ def _outcome(tree: Any, values: Any) -> str:
 def _recurrence(tree: Any) -> list[str]:
     if not tree.split_recurrence_:
         return []
-    splits = Splits(tree.blend_.regions, tree.schema_, imported=False)
+    splits = Splits(tree.blend_.regions, tree.schema_)
     visits = [visit for visit in splits.nodes.walk() if not splits.nodes.is_leaf(visit[0])]
     lines = ["", "each split, and how many of the validation folds' trees have one like it"]
     for (node, depth, *_), (found, of) in zip(visits, tree.split_recurrence_, strict=True):

@@ -2,8 +2,11 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from combitree.export.models import combiner_in, tree_in
 from combitree.tree.nodes import NO_ANSWER
+from combitree.tree.splits import joined
 
 
 class LeafRule(NamedTuple):
@@ -58,7 +61,26 @@ def export_rules(model: Any, missing: bool = False) -> list[LeafRule] | list[Reg
 
 
 def _region_rules(combiner: Any, missing: bool) -> list[RegionRule]:
-    raise NotImplementedError
+    from combitree.combination.regions import regions_of
+
+    if not hasattr(combiner, "n_leaves_"):
+        raise TypeError(
+            f"a {type(combiner).__name__} adds up many trees, so it has no one table of rules; "
+            "use export_sql, or fit a combination tree"
+        )
+    labels, records = combiner._outputs().labels, []
+    gaps = combiner.blend_.features if missing else combiner.features_with_gaps_
+    for number, region in enumerate(regions_of(combiner, gaps)):
+        weights = [
+            dict(zip(combiner.model_names_, w, strict=True)) for w in region.weights.T.tolist()
+        ]
+        parts: list[Any] = [weights, region.intercepts.tolist()]
+        if labels is None or len(labels) != len(weights):
+            parts = [part[0] for part in parts]
+        else:
+            parts = [dict(zip(np.asarray(labels).tolist(), part, strict=True)) for part in parts]
+        records.append(RegionRule(number, joined(region.conditions), _whole(region.rows), *parts))
+    return records
 
 
 def _whole(rows: float) -> float:

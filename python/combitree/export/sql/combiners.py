@@ -29,7 +29,7 @@ def combiner_outputs(combiner: Any, query: Query) -> list[tuple[str, str]]:
 def _answers(combiner: Any, parts: list[str] | None, query: Query) -> list[list[str]]:
     """For each model, its column for each class or level."""
     dialect, names = query.dialect, combiner.schema_.names
-    owners = {dialect.key(names[f]): f"the feature {names[f]!r}" for f in combiner.blend_.features}
+    owners = {dialect.key(name): f"the feature {name!r}" for name in names}
     found = []
     for model in combiner.model_names_:
         columns = [f"{model}_{part}" for part in parts] if parts else [str(model)]

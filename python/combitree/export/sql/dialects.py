@@ -86,6 +86,7 @@ def _by_kind(template: str) -> dict[str, str]:
 
 _SQLITE_NUMBER = "CAST(NULLIF({0}, '') AS REAL)"  # An imported CSV file has '' for a gap.
 _SQLITE_TIME = "strftime('%s', {0}) + (strftime('%f', {0}) - strftime('%S', {0}))"
+_SQLITE_LIST = "(SELECT NULL AS v UNION ALL VALUES {0}) WHERE v IS NOT NULL"
 _DUCKDB_NUMBER = "NULLIF(CAST({0} AS DOUBLE), 'NaN')"
 DIALECTS = {
     "sqlite": Dialect(
@@ -95,10 +96,9 @@ DIALECTS = {
         _SQLITE_NUMBER,
         dict.fromkeys(("date", "time", "utc"), _SQLITE_TIME),
         "9e999",
-        median="(SELECT AVG(v) FROM (SELECT column1 AS v, ROW_NUMBER() OVER (ORDER BY column1) "
-        "AS r, COUNT(*) OVER () AS n FROM (VALUES {0}) WHERE column1 IS NOT NULL) "
-        "WHERE 2 * r - n IN (0, 1, 2))",
-        nth="(SELECT column1 FROM (VALUES {0}) ORDER BY 1 LIMIT 1 OFFSET {1})",
+        median="(SELECT AVG(v) FROM (SELECT v, ROW_NUMBER() OVER (ORDER BY v) AS r, "
+        f"COUNT(*) OVER () AS n FROM {_SQLITE_LIST}) WHERE 2 * r - n IN (0, 1, 2))",
+        nth=f"(SELECT v FROM {_SQLITE_LIST} ORDER BY v LIMIT 1 OFFSET {{1}})",
         entry="({})",
         least="MIN",
         greatest="MAX",
