@@ -50,7 +50,7 @@ void Candidate::compact() {
 }
 
 Tree tree_of(const Candidate& candidate, const Binned& binned, const std::vector<double>& targets,
-             size_t width) {
+             size_t width, Weights weights) {
   TreeParts parts;
   parts.width = width;
   parts.nodes.resize(candidate.nodes.size());
@@ -60,10 +60,12 @@ Tree tree_of(const Candidate& candidate, const Binned& binned, const std::vector
       set_rule(parts, i, at.left, at.right, at.cut, binned, candidate.rows_of(at.left),
                candidate.rows_of(at.right));
     const Rows rows = candidate.rows_of(i);
-    const double count = parts.nodes[i].count = static_cast<double>(rows.size);
+    parts.nodes[i].count = static_cast<double>(rows.size);
+    const double total = weights.total(rows);
     std::vector<Mean> means(width);
     for (const Row row : rows)
-      for (size_t c = 0; c < width; ++c) means[c].add(targets[row * width + c], 1 / count);
+      for (size_t c = 0; c < width; ++c)
+        means[c].add(targets[row * width + c], weights[row] / total);
     for (size_t c = 0; c < width; ++c) parts.values[i * width + c] = means[c].value();
   }
   return Tree(std::move(parts)).cut(std::vector<bool>(candidate.nodes.size()));

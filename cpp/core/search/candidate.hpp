@@ -38,9 +38,9 @@ struct Candidate {
   void compact();
 };
 
-// The candidate as a tree that places every row, with the mean of `targets`, (rows, width), as
-// values.
+// The candidate as a tree that places every row, with the weighted mean of `targets`, (rows,
+// width), as values.
 Tree tree_of(const Candidate& candidate, const Binned& binned, const std::vector<double>& targets,
-             size_t width);
+             size_t width, Weights weights = {});
 
 }  // namespace combitree

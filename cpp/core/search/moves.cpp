@@ -60,8 +60,9 @@ void Moves::settle(Candidate& tree, int32_t top) {
     const Rows rows = tree.rows_of(index);
     if (at.depth > limits_.max_depth) at.left = at.right = -1;
     const size_t left = at.is_leaf() ? 0 : divide(at.cut, &tree.rows[at.begin], rows.size);
-    if (!at.is_leaf() && (left == 0 || left == rows.size)) {
-      const CandidateNode heir = tree.nodes[left ? at.left : at.right];
+    if (!at.is_leaf() && !(limits_.least.is_met_by(rows.part(0, left)) &&
+                           limits_.least.is_met_by(rows.part(left, rows.size)))) {
+      const CandidateNode heir = tree.nodes[2 * left > rows.size ? at.left : at.right];
       std::tie(at.cut, at.left, at.right) = std::tie(heir.cut, heir.left, heir.right);
       continue;
     }
@@ -86,6 +87,19 @@ void Moves::settle(Candidate& tree, int32_t top) {
   }
 }
 
+bool Moves::allows(const Cut& cut, Rows rows) const {
+  const LeastLeaf least = limits_.least;
+  if (least.rows == 1 && least.real >= row_keys_.size()) return true;
+  return with_sides(cut, binned_, [&](auto goes_left) {
+    size_t sides[2] = {};
+    for (const Row row : rows) {
+      sides[goes_left(row)] += row < least.real;
+      if (std::min(sides[0], sides[1]) >= least.rows) return true;
+    }
+    return false;
+  });
+}
+
 const std::vector<Offer>& Moves::offers(const Candidate& tree, int32_t node) {
   Known& known =
       known_.try_emplace(tree.nodes[node].key, Known{tree.nodes[node].cost}).first->second;
@@ -100,7 +114,7 @@ const std::vector<Offer>& Moves::offers(const Candidate& tree, int32_t node) {
   std::stable_sort(all.begin(), all.end(),
                    [](const Offer& a, const Offer& b) { return a.gain > b.gain; });
   for (const Offer& offer : all)
-    if (known.offers.size() < kKeptOffers && std::isfinite(offer.gain))
+    if (known.offers.size() < kKeptOffers && std::isfinite(offer.gain) && allows(offer.cut, rows))
       known.offers.push_back(offer);
   return known.offers;
 }

@@ -13,6 +13,7 @@ namespace combitree {
 
 struct SearchLimits {
   size_t max_leaves = kUnlimited, max_depth = kUnlimited;
+  LeastLeaf least{};
 };
 
 // Remembers the cost and the best cuts of every set of rows that it has met. One per thread.
@@ -23,7 +24,8 @@ class Moves {
 
   // The tree's cuts, with these rows sent down them, or else all.
   Candidate start(Candidate cuts, std::vector<Row> rows = {});
-  // Sends the node's rows down again, and drops the cuts that leave a side empty or lie too deep.
+  // Sends the node's rows down again, and drops the cuts that leave a side too small or lie too
+  // deep.
   void settle(Candidate& tree, int32_t top);
 
   // The best cut of each of the most promising slots, best first.
@@ -48,6 +50,7 @@ class Moves {
     bool scanned = false;
     std::vector<Offer> offers{};
   };
+  bool allows(const Cut& cut, Rows rows) const;
   size_t divide(const Cut& cut, Row* rows, size_t count);
   void add_misfits(const Candidate& tree, int32_t top, Rows visitors, float sign);
   Offer best_move(Rows rows);
