@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from combitree.combination.weights import optimal_weights as optimal_weights
     from combitree.consensus.distances import tree_distances as tree_distances
     from combitree.consensus.estimator import ConsensusTree as ConsensusTree
+    from combitree.consensus.fidelity import fidelity_path as fidelity_path
     from combitree.consensus.mallows import MallowsModel as MallowsModel
     from combitree.consensus.mixture import MallowsMixture as MallowsMixture
+    from combitree.evidence.site_counts import site_counts as site_counts
+    from combitree.evidence.sites import compare_sites as compare_sites
     from combitree.export.rules import export_rules as export_rules
     from combitree.export.scikit import export_sklearn as export_sklearn
     from combitree.export.sql import export_sql as export_sql
@@ -39,6 +42,9 @@ _HOMES = {
     "read_trees": "readers",
     "tree_distances": "consensus.distances",
     "ConsensusTree": "consensus.estimator",
+    "fidelity_path": "consensus.fidelity",
+    "site_counts": "evidence.site_counts",
+    "compare_sites": "evidence.sites",
     "MallowsModel": "consensus.mallows",
     "MallowsMixture": "consensus.mixture",
     "export_rules": "export.rules",

@@ -105,42 +105,29 @@ class Tree:
 
 DEEPEST_TREE_SPACE: int
 
-class Metric:
-    name: str
+class Overlay(TypedDict):
+    """Flat arrays. cpp/core/consensus/metrics/overlay.hpp explains them."""
 
-class Method:
-    name: str
-
-class Topology:
-    def __init__(self, depth_weights: list[float], max_depth: int) -> None: ...
-    @property
-    def max_depth(self) -> int: ...
-
-class ConsensusOptions:
-    method: Method
-    metric: Metric
-    topology: Topology
-    max_leaves: int
-    fill: bool
-    smooth: bool
-    sharpen: bool
-    radius: float | None
-    seed: int
-
-class MixtureOptions:
-    def __init__(self, components: int, starts: int, max_iterations: int, seed: int) -> None: ...
+    distances: NDArray[np.float64]
+    thresholds: NDArray[np.float64]
+    holds: NDArray[np.uint8]
+    means: NDArray[np.float64]
+    scatter: NDArray[np.float64]
 
 class Centre(TypedDict):
     tree: Tree
-    distances: NDArray[np.float64]
-    # (node, share, the trees that agree, five quantiles of their thresholds)
-    support: list[tuple[int, float, NDArray[np.int32], list[float] | None]]
+    overlay: NotRequired[Overlay]
     medoid: NotRequired[int]
     # (tau, log-likelihood, the probability within the radius, features)
     likelihood: NotRequired[tuple[float, float, float, list[int]]]
 
+class Searched(TypedDict):
+    tree: Tree
+    smoothed: bool
+    rivals: dict[int, float]
+
 class Mixture(TypedDict):
-    centres: list[Centre]
+    centres: list[Tree]
     taus: list[float]
     weights: list[float]
     responsibilities: list[NDArray[np.float64]]
@@ -155,29 +142,22 @@ class Sample:
     ) -> None: ...
     @property
     def features(self) -> list[int]: ...
+    def has_own_labels(self) -> bool: ...
     def distances(
-        self, table: Table | None, options: ConsensusOptions, threads: int
+        self, table: Table | None, options: dict[str, Any], threads: int
     ) -> NDArray[np.float64]: ...
-    def consensus(
-        self,
-        table: Table | None,
-        y: NDArray[np.float64] | None,
-        options: ConsensusOptions,
-        threads: int,
-    ) -> Centre: ...
-    def mixture(
-        self,
-        table: Table | None,
-        y: NDArray[np.float64] | None,
-        topology: Topology,
-        fewest: int,
-        options: MixtureOptions,
-        threads: int,
-    ) -> Mixture: ...
+    def keep_routes(self, table: Table, threads: int) -> None: ...
+    def means(self, table: Table, threads: int) -> NDArray[np.float64]: ...
+    def overlay_by_paths(self, centre: Tree, topology: dict[str, Any]) -> Overlay: ...
+    def overlay_on_rows(
+        self, centre: Tree, ends: NDArray[np.int32], table: Table, weights: Any, threads: int
+    ) -> Overlay: ...
+    def consensus(self, table: Table | None, options: dict[str, Any], threads: int) -> Centre: ...
+    def mixture(self, options: dict[str, Any], threads: int) -> Mixture: ...
 
 class Mallows:
     def __init__(
-        self, centre: Tree, tau: float, categories: dict[int, int], topology: Topology
+        self, centre: Tree, tau: float, categories: dict[int, int], topology: dict[str, Any]
     ) -> None:
         """`categories` has an entry for each feature of the space, which is 0 for a number."""
     @property
@@ -186,8 +166,20 @@ class Mallows:
     def mean_distance(self) -> float: ...
     def sample(self, count: int, seed: int, threads: int) -> list[Tree]: ...
 
-def distances_from(tree: Tree, sample: Sample, topology: Topology) -> NDArray[np.float64]: ...
+def search_centre(
+    sample: Sample | None,
+    table: Table,
+    answers: Any,
+    ask: Any,
+    weights: Any,
+    options: dict[str, Any],
+    threads: int,
+) -> Searched:
+    """ask({feature: cells}, rows) gets the table's rows and then synthetic ones, and returns the
+    answers for the synthetic ones."""
+
 def split_features(tree: Tree, max_depth: int) -> list[int]: ...
+def root_values(trees: list[Tree]) -> NDArray[np.float64]: ...
 def root_count(tree: Tree) -> float: ...
 def translated(
     tree: Tree, features: list[int], classes: list[int], codes: dict[int, list[int]], width: int

@@ -130,13 +130,13 @@ def test_the_mle_keeps_to_max_leaves():
 def test_a_known_mixture_is_recovered():
     trees = draws(CENTRE, 3, 300) + draws(OTHER, 4, 200) + draws(THIRD, 3.5, 100)
     mixture = MallowsMixture().fit(trees)
-    assert list(map(outline_of, mixture.trees_)) == [CENTRE, OTHER, THIRD]
+    assert list(map(outline_of, mixture.centers_)) == [CENTRE, OTHER, THIRD]
     np.testing.assert_allclose(mixture.taus_, [3, 4, 3.5], atol=0.3)
     np.testing.assert_allclose(mixture.weights_, [1 / 2, 1 / 3, 1 / 6], atol=0.02)
     assert np.mean(mixture.labels_ == np.repeat([0, 1, 2], [300, 200, 100])) > 0.98
     assert mixture.export_text().count("component") == 3
 
-    models = zip(mixture.trees_, mixture.taus_, strict=True)
+    models = zip(mixture.centers_, mixture.taus_, strict=True)
     logs = np.array([MallowsModel(*model).log_prob(trees) for model in models]).T
     logs += np.log(mixture.weights_)
     assert mixture.log_likelihood_ == pytest.approx(logsumexp(logs, axis=1).sum())

@@ -42,21 +42,21 @@ def test_a_forked_child_fits_with_threads(forest, data):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 @pytest.mark.parametrize(
-    "model",
+    "model, entry",
     [
-        ConsensusTree(max_leaves=2),
-        ConsensusTree(metric="matching", max_leaves=2),
-        ConsensusTree(metric="topology"),
-        ConsensusTree("medoid"),
-        ConsensusTree("mle"),
-        MallowsMixture(),
+        (ConsensusTree(max_leaves=2), "search_centre"),
+        (ConsensusTree(metric="matching", max_leaves=2), "search_centre"),
+        (ConsensusTree(metric="topology"), "overlay_on_rows"),
+        (ConsensusTree("medoid"), "consensus"),
+        (ConsensusTree("mle"), "overlay_on_rows"),
+        (MallowsMixture(max_leaves=2), "mixture"),
     ],
     ids=["partition", "matching", "topology", "medoid", "mle", "mixture"],
 )
-def test_ctrl_c_ends_a_long_fit_and_keeps_the_earlier_one(model, n_jobs, forest, data):
+def test_ctrl_c_ends_a_long_fit_and_keeps_the_earlier_one(model, entry, n_jobs, forest, data):
     trees, X = read_trees(forest), data[0]
     expected = printout(model.set_params(n_jobs=n_jobs), trees, X[:40])
-    interrupt(lambda: model.fit(trees * 200, np.tile(X, (500, 1))), "consensus", "mixture")
+    interrupt(lambda: model.fit(trees * 200, np.tile(X, (500, 1))), entry)
     assert model.export_text() == expected
 
 

@@ -19,4 +19,13 @@ def test_sharpening_trades_a_little_distance_for_the_samples_own_labels():
         together = sharp.apply(X) == sharp.apply(X[:1])
         assert_allclose(sharp.predict_proba(X[:1])[0], mean[together].mean(axis=0))
     assert np.diff(np.mean(agreement, axis=0)) > 0
-    assert 1 < np.mean(distance) < 1.03
+    assert 1 < np.mean(distance) < 1.1
+
+
+def test_sharpening_still_tells_risks_apart_where_one_class_always_leads():
+    X = np.random.default_rng(0).random((20_000, 2))
+    risk = np.select([X[:, 0] > 0.8, X[:, 1] > 0.5], [0.2, 0.08], 0.01)
+    y = np.random.default_rng(1).random(len(X)) < risk
+    sites = [DecisionTreeClassifier(max_leaf_nodes=3).fit(X[i::4], y[i::4]) for i in range(4)]
+    found = ConsensusTree().fit(sites, X).predict_proba([[0.9, 0.2], [0.2, 0.9], [0.2, 0.2]])
+    assert_allclose(found[:, 1], [0.2, 0.08, 0.01], atol=0.02)

@@ -14,8 +14,11 @@ from combitree import (
     ConsensusTree,
     LocalStackingClassifier,
     MallowsMixture,
+    compare_sites,
+    fidelity_path,
     plot,
     read_trees,
+    site_counts,
     tree_distances,
 )
 from plot.pictures import LONG, assert_legible, boosted, combiner, forest, problem, strings
@@ -140,6 +143,37 @@ def test_three_trees_are_laid_out_at_the_roots_of_their_distances():
     ax = plot.tree_map(dict(zip("abc", trees, strict=True)))
     points = np.concatenate([dots.get_offsets() for dots in ax.collections])
     assert_allclose(squareform(pdist(points)) ** 2, tree_distances(trees))
+
+
+def test_sites_whose_trees_coincide_are_all_seen():
+    first, second = read_trees(forest())[:2]
+    ax = plot.tree_map({"a": first, "b": first, "c": first, "d": second})
+    ax.figure.canvas.draw()
+    pixels = [
+        dots.get_offset_transform().transform(dots.get_offsets())[0] for dots in ax.collections
+    ]
+    assert len(pixels) == 4 and pdist(pixels).min() > 6
+
+
+def test_the_fidelity_plot_draws_the_path():
+    path = fidelity_path(forest(), problem()[0], sizes=[2, 4])
+    agreement, explained, suggested = plot.fidelity(path).lines
+    assert_allclose(agreement.get_xydata(), [(s.leaves, s.agreement) for s in path.sizes])
+    assert_allclose(explained.get_ydata(), [s.explained for s in path.sizes])
+    assert suggested.get_xdata()[0] == path.suggested
+
+
+def test_the_forest_plot_has_each_sites_interval_and_a_diamond_for_the_pool():
+    X = problem()[0]
+    tree, y = read_trees(forest())[0], read_trees(forest())[1].predict(X)
+    counts = {f"$site_{i}": site_counts(tree, X[i::3], y[i::3]) for i in range(3)}
+    report = compare_sites(tree, counts)
+    leaf = max(report.leaves, key=lambda leaf: leaf.rows)
+    ax = plot.sites(report, leaves=[leaf.leaf])
+    ax.figure.canvas.draw()
+    assert [label.get_text() for label in ax.get_yticklabels()][:3] == list(counts)
+    assert_allclose(ax.lines[0].get_xdata(), leaf.sites["$site_0"][2:])
+    assert_allclose(ax.patches[-1].get_xy()[:3, 0], [leaf.low, leaf.value, leaf.high])
 
 
 def test_the_map_has_a_star_for_each_centre_and_merges_equal_trees():

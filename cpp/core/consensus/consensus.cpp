@@ -7,7 +7,6 @@
 #include "consensus/medoid.hpp"
 #include "consensus/metrics/matching.hpp"
 #include "consensus/metrics/partition.hpp"
-#include "consensus/searched_centre.hpp"
 
 namespace combitree::consensus {
 namespace {
@@ -35,39 +34,36 @@ void tree_distances(const Sample& sample, const Table* table, const ConsensusOpt
     matching_distances(sample.trees, sample.trees, rows_for(table), workers, out);
 }
 
-Consensus fit_consensus(const Sample& sample, Observations observed,
-                        const ConsensusOptions& options, Workers& workers) {
-  std::optional<Paths> index;
-  if (options.metric == Metric::topology) index.emplace(sample, options.topology, workers);
-  const Paths* paths = index ? &*index : nullptr;
-  if (!paths) rows_for(observed.table);
-  const auto described = [&](const Tree& centre, Keep keep) {
-    return describe_centre(centre, keep, sample, paths, observed, options.metric, workers);
+Consensus fit_consensus(const Sample& sample, const Table* table, const ConsensusOptions& options,
+                        Workers& workers) {
+  if (options.metric != Metric::topology) {
+    const Medoid medoid = medoid_of(sample, nullptr, &rows_for(table), options, workers);
+    return {medoid.tree, {}, medoid.index};
+  }
+  const Paths paths(sample, options.topology, workers);
+  const auto overlaid = [&](Consensus found) {
+    found.overlay = overlay_of(found.tree, paths);
+    return found;
   };
   if (options.method == Method::medoid) {
-    const Medoid medoid = medoid_of(sample, paths, observed.table, options, workers);
-    return {described(medoid.tree, Keep::values_and_counts), {}, medoid.index};
-  }
-  if (!paths) {
-    const Searched found = search_centre(sample, *observed.table, options, workers);
-    return {described(found.tree, found.smoothed ? Keep::values : Keep::nothing), {}, {}};
+    const Medoid medoid = medoid_of(sample, &paths, table, options, workers);
+    return overlaid({medoid.tree, {}, medoid.index});
   }
   if (options.method == Method::mmd) {
     const Outline centre =
-        nearest_outline(Shares(*paths, sample.weights), options.max_leaves, options.fill, workers);
-    const Tree tree = tree_of(*paths, centre, sample.weights, workers, options.fill);
-    return {described(tree, Keep::nothing), {}, {}};
+        nearest_outline(Shares(paths, sample.weights), options.max_leaves, options.fill, workers);
+    return overlaid({tree_of(paths, centre, sample.weights, workers, options.fill), {}, {}});
   }
   const MallowsOptions model{
-      {paths->features().size(), options.topology}, options.radius, options.max_leaves};
-  const MallowsFit fit = likeliest_centre(*paths, model, workers);
-  return {described(tree_of(*paths, fit.centre, sample.weights, workers), Keep::nothing),
-          likelihood_of(fit, *paths, model.space),
-          {}};
+      {paths.features().size(), options.topology}, options.radius, options.max_leaves};
+  const MallowsFit fit = likeliest_centre(paths, model, workers);
+  return overlaid({tree_of(paths, fit.centre, sample.weights, workers),
+                   likelihood_of(fit, paths, model.space),
+                   {}});
 }
 
-MixtureChoice choose_mixture(const Sample& sample, Observations observed, const Topology& topology,
-                             size_t fewest, MixtureOptions options, Workers& workers) {
+MixtureChoice choose_mixture(const Sample& sample, const Topology& topology, size_t fewest,
+                             MixtureOptions options, Workers& workers) {
   const Paths paths(sample, topology, workers);
   MixtureChoice choice{{}, {}, paths.features(), {}};
   const MallowsOptions model{{choice.features.size(), topology}, {}};
@@ -87,10 +83,8 @@ MixtureChoice choose_mixture(const Sample& sample, Observations observed, const 
   }
   for (size_t k = 0; k < choice.mixture.components.size(); ++k) {
     const Sample within(sample.trees, choice.mixture.weights_within(k, sample), sample.classifies);
-    const Tree centre =
-        tree_of(paths, choice.mixture.components[k].centre, within.weights, workers);
-    choice.centres.push_back(describe_centre(centre, Keep::nothing, within, &paths, observed,
-                                             Metric::topology, workers));
+    choice.centres.push_back(
+        tree_of(paths, choice.mixture.components[k].centre, within.weights, workers));
   }
   return choice;
 }

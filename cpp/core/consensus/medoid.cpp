@@ -6,11 +6,12 @@
 
 #include "consensus/metrics/matching.hpp"
 #include "consensus/metrics/partition.hpp"
+#include "consensus/tuning.hpp"
 
 namespace combitree::consensus {
 namespace {
 
-constexpr size_t kMostCompared = 256, kPanel = 64;
+using namespace tuning;
 
 std::vector<double> exact_matching(const Trees& candidates, const Sample& sample,
                                    const Table& table, Workers& workers) {
@@ -27,7 +28,7 @@ std::vector<double> exact_matching(const Trees& candidates, const Sample& sample
 // favourites meet the whole sample.
 std::vector<double> screened_matching(const Trees& candidates, const Sample& sample,
                                       const Table& table, Workers& workers) {
-  const Trees panel = sample.panel(kPanel).trees;
+  const Trees panel = sample.panel(kJudges).trees;
   std::vector<double> matrix(panel.size() * candidates.size());
   matching_distances(panel, candidates, table, workers, matrix.data());
   std::vector<std::pair<double, size_t>> ranked(candidates.size());
@@ -38,10 +39,10 @@ std::vector<double> screened_matching(const Trees& candidates, const Sample& sam
   }
   std::sort(ranked.begin(), ranked.end());
   Trees finalists;
-  for (size_t i = 0; i < kPanel; ++i) finalists.push_back(candidates[ranked[i].second]);
+  for (size_t i = 0; i < kJudges; ++i) finalists.push_back(candidates[ranked[i].second]);
   const std::vector<double> exact = exact_matching(finalists, sample, table, workers);
   std::vector<double> means(candidates.size(), std::numeric_limits<double>::infinity());
-  for (size_t i = 0; i < kPanel; ++i) means[ranked[i].second] = exact[i];
+  for (size_t i = 0; i < kJudges; ++i) means[ranked[i].second] = exact[i];
   return means;
 }
 

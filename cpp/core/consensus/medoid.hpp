@@ -1,6 +1,7 @@
 #pragma once
 
 #include "consensus/options.hpp"
+#include "data/table.hpp"
 
 namespace combitree::consensus {
 

@@ -2,14 +2,16 @@
 //
 // sample   the trees to be summed up, with features, categories and classes numbered alike.
 // centre   the one tree that stands for them.
-// support  the share of the sample that agrees with a split of the centre (see support.hpp).
+// teacher  what a searched centre imitates on rows: a sample, or any other model.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <memory>
 #include <vector>
 
+#include "data/table.hpp"
 #include "tree/renumbering.hpp"
 #include "tree/strength.hpp"
 
@@ -37,6 +39,9 @@ struct Sample {
   std::vector<double> weights;  // They sum to 1.
   double total = 0;             // What they summed to: the sample size, for likelihoods.
   bool classifies;
+  // From keep_routes, or none: where each tree sends each row of that table, (trees, rows).
+  const Table* routed = nullptr;
+  std::shared_ptr<const std::vector<int32_t>> routes{};
 };
 
 // `rule` of `from`, with its category sets copied into `to`. The copy refuses no category.

@@ -1,18 +1,16 @@
 #include "consensus/search_target.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 
+#include "consensus/tuning.hpp"
 #include "runtime/random.hpp"
 
 namespace combitree::consensus {
 namespace {
 
-constexpr size_t kFewestToSmooth = 50, kEnoughRows = 18000, kMostCopies = 20, kFolds = 4;
-constexpr size_t kFewestToSharpen = 1000;
-constexpr double kFewRows = 3, kLeastNovelty = 0.1;
-// Values that are right for new rows fit memorised ones a little badly, so allow a margin.
-constexpr double kStrayed = 1.1;
+using namespace tuning;
 
 // True if the tree has more detail than the centre can keep, or leaves of next to no rows.
 bool needs_smoothing(const Tree& tree, size_t max_leaves) {
@@ -29,7 +27,7 @@ bool mostly_detailed(const Sample& sample, size_t max_leaves) {
   return share > 0.5 + kShareTolerance;
 }
 
-// The share of rows that the sample's thresholds tell apart from every other. By Good and Turing,
+// The share of rows that the bins tell apart from every other. By Good and Turing,
 // that is about the chance that a new row is unlike any in the table.
 double novelty(const Table& table, const Splitting& splitting, Workers& workers) {
   const Binned binned(table, splitting.bins, workers);
@@ -46,25 +44,37 @@ double novelty(const Table& table, const Splitting& splitting, Workers& workers)
 
 }  // namespace
 
-size_t copies_for(const Sample& sample, const Table& table, const Splitting& splitting,
+size_t copies_for(const Teacher& teacher, const Table& table, const Splitting& splitting,
                   const ConsensusOptions& options, Workers& workers) {
   const size_t copies = std::clamp<size_t>(kEnoughRows / table.rows, 1, kMostCopies + 1) - 1;
-  if (!options.smooth || options.metric != Metric::partition || table.rows < kFewestToSmooth ||
-      copies == 0)
+  if (!options.smooth || options.imputed || options.metric == Metric::matching ||
+      !teacher.answers_new_rows() || table.rows < kFewestToSmooth || copies == 0)
     return 0;
-  if (!mostly_detailed(sample, options.max_leaves)) return 0;
+  if (teacher.sample && !mostly_detailed(*teacher.sample, options.max_leaves)) return 0;
   return novelty(table, splitting, workers) < kLeastNovelty ? 0 : copies;
 }
 
-bool should_sharpen(const Sample& sample, const Table& table, const ConsensusOptions& options) {
-  return options.sharpen && sample.classifies && table.rows >= kFewestToSharpen &&
-         !mostly_detailed(sample, options.max_leaves);
+bool should_sharpen(const Teacher& teacher, const Table& table, const ConsensusOptions& options) {
+  return options.sharpen && teacher.classifies && table.rows >= kFewestToSharpen &&
+         teacher.sample &&
+         (options.imputed || !mostly_detailed(*teacher.sample, options.max_leaves));
+}
+
+void harden(std::vector<double>& shares, size_t width) {
+  for (double* row = shares.data(); row != shares.data() + shares.size(); row += width) {
+    double* largest = std::max_element(row, row + width);
+    std::fill_n(row, width, 0.0);
+    *largest = 1;
+  }
 }
 
 std::vector<double> sharpened(std::vector<double> shares, size_t width) {
+  std::vector<double> powers(width);
   for (double* row = shares.data(); row != shares.data() + shares.size(); row += width) {
-    const double total = std::inner_product(row, row + width, row, 0.0);
-    for (size_t c = 0; c < width && total > 0; ++c) row[c] *= row[c] / total;
+    double total = 0;
+    for (size_t c = 0; c < width; ++c) total += powers[c] = std::pow(row[c], kSharpness);
+    for (size_t c = 0; c < width && total > 0; ++c)
+      row[c] = kPlainPart * row[c] + (1 - kPlainPart) * powers[c] / total;
   }
   return shares;
 }

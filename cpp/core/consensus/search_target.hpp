@@ -1,21 +1,24 @@
-// How a partition search adjusts what it aims at. Detailed trees have memorised the table, so it is
+// How a search adjusts what it aims at. Detailed models have memorised the table, so it is
 // smoothed with synthetic rows. Coarse trees blur the borders between classes, so those are
 // sharpened.
 #pragma once
 
 #include "consensus/options.hpp"
-#include "consensus/sample_bins.hpp"
+#include "consensus/teacher.hpp"
 #include "search/moves.hpp"
 
 namespace combitree::consensus {
 
 // How many synthetic rows to make from each real one.
-size_t copies_for(const Sample& sample, const Table& table, const Splitting& splitting,
+size_t copies_for(const Teacher& teacher, const Table& table, const Splitting& splitting,
                   const ConsensusOptions& options, Workers& workers);
 
-bool should_sharpen(const Sample& sample, const Table& table, const ConsensusOptions& options);
+bool should_sharpen(const Teacher& teacher, const Table& table, const ConsensusOptions& options);
 
-// Squares each row's `width` class shares, and scales them to sum to one again.
+// Gives each row's largest class share 1, and the others 0.
+void harden(std::vector<double>& shares, size_t width);
+
+// Moves each row's `width` class shares toward the largest.
 std::vector<double> sharpened(std::vector<double> shares, size_t width);
 
 // Synthetic rows can stray from where the data lie. They have if their tree fits the first `real`

@@ -7,15 +7,12 @@
 #include <utility>
 
 #include "runtime/random.hpp"
+#include "search/tuning.hpp"
 #include "tree/knapsack.hpp"
 
 namespace combitree {
-namespace {
 
-constexpr size_t kKeptOffers = 8;
-constexpr double kRouteEffort = 2.5, kNodeEffort = 300;
-
-}  // namespace
+using namespace search_tuning;
 
 Moves::Moves(const Binned& binned, size_t rows, std::unique_ptr<Objective> objective,
              SearchLimits limits, Workers& workers)

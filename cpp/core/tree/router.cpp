@@ -146,10 +146,15 @@ void Router::walk(const Tree& tree, int32_t* nodes) const {
         right = way == Way::right;
       }
       nodes[row] = at.left + (at.right - at.left) * right;
-      moving[kept] = row;
-      kept += !all[nodes[row]].is_leaf();
+      COMBITREE_PREFETCH(&all[nodes[row]].left);
+      moving[kept++] = row;
     }
-    count = kept;
+    // In a loop of its own, or each row would wait for the last one's node to come from memory.
+    count = 0;
+    for (size_t i = 0; i < kept; ++i) {
+      moving[count] = moving[i];
+      count += !all[nodes[moving[i]]].is_leaf();
+    }
   }
 }
 

@@ -39,7 +39,7 @@ TEST("two components are told apart, alike on any number of threads") {
       drawn.push_back(std::move(tree));
   random.owned = std::move(drawn);
   const auto fit = [&](Workers& workers) {
-    return choose_mixture(random.sample(), {}, {{1}, 4}, 1, {4}, workers).mixture;
+    return choose_mixture(random.sample(), {{1}, 4}, 1, {4}, workers).mixture;
   };
   const Mixture mixture = fit(one);
   CHECK(mixture.components.size() == 2);

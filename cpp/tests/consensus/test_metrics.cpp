@@ -1,5 +1,7 @@
 #include "check.hpp"
 #include "consensus/consensus.hpp"
+#include "consensus/metrics/leaf_rows.hpp"
+#include "consensus/searched_centre.hpp"
 #include "consensus/trees.hpp"
 #include "tree/router.hpp"
 
@@ -35,21 +37,27 @@ TEST("row metrics match their definitions across panels, batches and chunks") {
   }
 }
 
-TEST("a fit reports its tree's true distances, and any thread count gives the same bits") {
+TEST("a search gives the same bits on any number of threads, with routes kept or not") {
   const RandomSample random(20, 12, 2, 200);
-  const Sample sample = random.sample();
-  for (const Metric metric : {Metric::partition, Metric::matching})
-    for (const Method method : {Method::mmd, Method::medoid}) {
-      const ConsensusOptions options{method, metric, {}, 4, true, true, {}, 0};
-      Workers one, three(3);
-      const Centre found = fit_consensus(sample, {&random.table}, options, one).centre;
-      CHECK(found.tree.n_leaves() <= 4);
-      CHECK(found.distances ==
-            fit_consensus(sample, {&random.table}, options, three).centre.distances);
+  for (const Metric metric : {Metric::partition, Metric::matching}) {
+    const auto distances = [&](int threads, bool keeps) {
+      Workers workers(threads);
+      Sample sample = random.sample();
+      if (keeps) keep_routes(sample, random.table, workers);
+      ConsensusOptions options{Method::mmd, metric, {}, 4};
+      options.smooth = true;
+      const Tree tree = search_centre({2, false, &sample}, random.table, {}, options, workers).tree;
+      CHECK(tree.n_leaves() <= 4);
+      std::vector<int32_t> ends(random.table.rows);
+      route(tree, random.table, workers, ends.data());
+      const Overlay overlay = overlay_of(tree, ends.data(), sample, random.table, {}, workers);
       for (size_t t = 0; t < sample.size(); ++t)
-        NEAR(found.distances[t], by_definition(metric, found.tree, random.owned[t], random.table),
-             1e-12);
-    }
+        NEAR(overlay.distances[t],
+             by_definition(Metric::matching, tree, random.owned[t], random.table), 1e-12);
+      return overlay.means;
+    };
+    CHECK(distances(1, false) == distances(3, true));
+  }
 }
 
 }  // namespace

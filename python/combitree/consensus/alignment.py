@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combitree import _core
-from combitree.data.labels import label_text
+from combitree.data.labels import LabelIndex, label_text
 from combitree.data.schema import Schema
 from combitree.tree import Tree
 
@@ -35,7 +35,7 @@ def align(trees: Sequence[Tree]) -> Aligned:
     groups = [[trees[index] for index in indices] for indices in sources.values()]
     firsts = [group[0] for group in groups]
     _require_one_preprocessing(firsts)
-    schema, classes = _common_schema(groups), _common_classes(firsts)
+    schema, classes = _common_schema(groups), common_classes([t.classes for t in firsts])
 
     structures = [tree.structure for tree in trees]
     for first, indices in zip(firsts, sources.values(), strict=True):
@@ -77,12 +77,12 @@ def _common_schema(groups: Sequence[Sequence[Tree]]) -> Schema:
             "be matched by position. Name them with read_trees(source, feature_names=[...])"
         )
     names = _union([schema.names for schema in schemas], "feature")
-    labels: dict[str, set[str]] = {}
+    labels: dict[str, list[tuple[str, ...]]] = {}
     numeric: set[str] = set()
     for schema, group in zip(schemas, groups, strict=True):
         for feature in {feature for tree in group for feature in tree.structure.features}:
             if feature in schema.categories:
-                labels.setdefault(schema.names[feature], set()).update(schema.categories[feature])
+                labels.setdefault(schema.names[feature], []).append(schema.categories[feature])
             else:
                 numeric.add(schema.names[feature])
     if both := sorted(numeric & labels.keys()):
@@ -90,24 +90,48 @@ def _common_schema(groups: Sequence[Sequence[Tree]]) -> Schema:
             f"trees split on {both[0]!r} both as a number and as a category. Fit them with one "
             f"type for it, or tell the two apart with {_RENAME}"
         )
-    categories = {i: tuple(sorted(labels[name])) for i, name in enumerate(names) if name in labels}
-    return Schema(tuple(names), categories, schemas[0].named)
+    categories = {
+        i: tuple(sorted(set().union(*_spelled_alike(labels[name]))))
+        for i, name in enumerate(names)
+        if name in labels
+    }
+    times = {names.index(s.names[f]): kind for s in schemas for f, kind in s.times}
+    return Schema(tuple(names), categories, schemas[0].named, tuple(times.items()))
 
 
-def _common_classes(trees: Sequence[Tree]) -> NDArray[Any] | None:
-    arrays = [tree.classes for tree in trees if tree.classes is not None]
+def common_classes(given: Sequence[NDArray[Any] | None]) -> NDArray[Any] | None:
+    arrays = [classes for classes in given if classes is not None]
     if not arrays:
         return None
-    if len(arrays) < len(trees):
+    if len(arrays) < len(given):
         raise ValueError("trees mixes classification trees with regression trees; give one kind")
-    texts = list(dict.fromkeys(tuple(map(label_text, array)) for array in arrays))
+    # A file gives labels as text. A fitted model's own types win, where they cover every class.
+    arrays.sort(key=lambda array: isinstance(array[0], str))
+    texts = list(dict.fromkeys(_spelled_alike([tuple(map(label_text, a)) for a in arrays])))
     names = _union(texts, "class")
     _require_linked(texts)
-    # A file gives labels as text. A fitted model's own types win, where they cover every class.
-    typed = {label_text(v): v for array in arrays for v in array.tolist() if not isinstance(v, str)}
     if len(texts) == 1:
-        return next((a for a in arrays if not isinstance(a[0], str)), arrays[0])
-    return np.array(sorted(typed.values()) if len(typed) == len(names) else sorted(names))
+        return arrays[0]
+    typed = {label_text(v): v for a in arrays for v in a.tolist() if not isinstance(v, str)}
+    return np.array(
+        sorted(typed[n] for n in names) if typed.keys() >= set(names) else sorted(names)
+    )
+
+
+def _spelled_alike(lists: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Each list of labels, with one that an earlier list spells otherwise, such as TRUE for True or
+    1.0 for 1, in that spelling."""
+    known: dict[str, None] = {}
+    respelled = {}
+    for labels in dict.fromkeys(map(tuple, lists)):
+        index = LabelIndex(known, "a tree")
+        places = map(index.find, labels)
+        found = [
+            own if at is None else index.texts[at] for own, at in zip(labels, places, strict=True)
+        ]
+        respelled[labels] = tuple(found) if len(set(found)) == len(labels) else labels
+        known |= dict.fromkeys(respelled[labels])
+    return [respelled[tuple(labels)] for labels in lists]
 
 
 def _union(lists: Iterable[Sequence[str]], kind: str) -> list[str]:
@@ -145,16 +169,21 @@ def _translation(tree: Tree, schema: Schema, classes: NDArray[Any] | None) -> tu
     own = tree.schema
     columns = [0]
     if classes is not None and tree.classes is not None:
-        columns = _places(map(label_text, tree.classes), map(label_text, classes))
+        columns = _label_places(tree.classes, classes)
     width = 1 if classes is None else len(classes)
     if own.names == schema.names and not own.categories and columns == list(range(width)):
         return ()
     features = _places(own.names, schema.names)
     codes = {
-        feature: _places(labels, schema.categories.get(features[feature], ()))
+        feature: _label_places(labels, schema.categories.get(features[feature], ()))
         for feature, labels in own.categories.items()
     }
     return features, columns, codes, width
+
+
+def _label_places(labels: Iterable[Any], among: Iterable[Any]) -> list[int]:
+    places = map(LabelIndex(among, "a tree").find, map(label_text, labels))
+    return [-1 if place is None else place for place in places]
 
 
 def _places(names: Iterable[str], among: Iterable[str]) -> list[int]:

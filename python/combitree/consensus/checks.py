@@ -29,7 +29,7 @@ def check_consensus(model: Any) -> None:
 def check_mixture(model: Any) -> None:
     count, labels = model.n_components_, model.labels_
     require(count > 0, "n_components is 0")
-    require_lengths(model, count, "trees", "supports", "taus", "weights")
+    require_lengths(model, count, "trees", "centers", "supports", "taus", "weights")
     require_lengths(model, len(labels), "responsibilities", "sites")
     require_count(model.responsibilities_.shape[1], count, "a row of responsibilities")
     require(bool(((labels >= -1) & (labels < count)).all()), "labels is out of range")

@@ -1,44 +1,58 @@
-"""One central tree for a sample of trees."""
+"""One tree for a model, or for the trees of many sites."""
 
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import accuracy_score, r2_score
+from sklearn.metrics import r2_score
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
-from combitree import _core
 from combitree.consensus import options as checks
 from combitree.consensus.checks import check_consensus
+from combitree.consensus.fitting import Fit, fit_by_topology, fit_on_imputed_rows, fit_on_rows
+from combitree.consensus.leaves import class_codes
+from combitree.consensus.models import Models, is_opaque
+from combitree.consensus.rows import Rows
 from combitree.consensus.sample import Sample
-from combitree.consensus.support import support_of, text_of
+from combitree.consensus.sources import Sources
+from combitree.consensus.support import text_of
+from combitree.consensus.teacher import Study, Teacher
 from combitree.data.options import check_choice, check_integer, check_number, seed_of, thread_count
+from combitree.data.targets import check_weights
 from combitree.model import Model
+from combitree.tree import Tree
+from combitree.tree.numbers import fitted_schema
 
 if TYPE_CHECKING:
     from combitree.drawing.sketch import Sketch
 
-_MOST_AUTO_LEAVES = 16
 _LEAST_COVERAGE = 0.9
+_RIVALS_PRINTED = 3
+_FLAGS = ("fill", "smooth", "sharpen")
 
 
 class ConsensusTree(Model):
-    """The one tree that best stands for a forest, or for the trees of many sites.
+    """The one tree that best stands for a fitted model, or for the trees of many sites.
 
     method: "mmd" seeks the tree of minimum mean distance to the sample, "mle" the centre of the
         likeliest Mallows model, and "medoid" the sample's own most central tree.
-    metric: as in `tree_distances`. "auto" is "partition" if `fit` gets X, and else "topology";
-        for "mle" it is always "topology".
-    max_leaves: a limit on the tree's size, or None. For "mmd", "auto" is the sample's median size,
-        but at most 16; for the other methods it is None.
+    metric: as in `tree_distances`. "partition" aims at the probabilities or values, and
+        "disagreement" at the labels. Without X, rows are imputed from the counts in the trees'
+        leaves. "auto" is "partition". It is "topology" for "mle" and, without X, for a medoid, for
+        trees that lack counts, and with `depth_weights`, `fill=False` or `max_leaves=None`.
+    max_leaves: a limit on the tree's size, or None. For "mmd", "auto" is 16, or the sample's median
+        size if that is less; for the other methods it is None.
+    min_samples_leaf: the fewest rows of X in a leaf, or without X, of all the sites' rows.
     fill: let a topology MMD tree grow to `max_leaves` with splits that only a minority makes.
         Without it, a random forest's consensus is usually a bare root.
-    smooth: let a partition MMD search with a `max_leaves` also look at synthetic rows between
-        those of X, labelled by the sample. The tree is then nearer the sample on new rows, and a
+    smooth: let a search with a `max_leaves` also look at synthetic rows between those of X,
+        answered by the model. The tree is then nearer the model on new rows, and a
         little further from it on X.
-    sharpen: let that search, for coarse classification trees, choose splits by the squares of their
-        mean class shares. The tree then errs less, and is about 1% further from the sample.
+    sharpen: let that search, for coarse classification trees, favour the borders between classes.
+        The tree then errs less, and is a little further from the sample.
     depth_weights: as in `tree_distances`.
     max_depth: a limit on the tree's levels of splits. The topology metric then ignores the
         sample's deeper ones. For "mle" it bounds the space of trees, and None means 4.
@@ -47,7 +61,8 @@ class ConsensusTree(Model):
     Fitted attributes:
     tree_: the consensus, a `Tree`.
     support_: a `SplitSupport` for each of its splits, in the order printed.
-    distances_: its distance to each sample tree (NaN if that has weight zero).
+    rivals_: a `Rival` for each other root with which the search met a tree about as good.
+    distances_: its distance to each sample tree or model (NaN if that has weight zero).
     mean_distance_: their weighted mean.
     metric_: the metric used.
     sites_: each sample tree's site, or None.
@@ -63,6 +78,7 @@ class ConsensusTree(Model):
         metric: str = "auto",
         *,
         max_leaves: int | str | None = "auto",
+        min_samples_leaf: int = 1,
         fill: bool = True,
         smooth: bool = True,
         sharpen: bool = True,
@@ -75,6 +91,7 @@ class ConsensusTree(Model):
         self.method = method
         self.metric = metric
         self.max_leaves = max_leaves
+        self.min_samples_leaf = min_samples_leaf
         self.fill = fill
         self.smooth = smooth
         self.sharpen = sharpen
@@ -84,117 +101,191 @@ class ConsensusTree(Model):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, trees: Any, X: Any = None, y: Any = None, tree_weight: Any = None) -> Self:
+    def fit(
+        self,
+        trees: Any,
+        X: Any = None,
+        y: Any = None,
+        tree_weight: Any = None,
+        sample_weight: Any = None,
+    ) -> Self:
         """Find the consensus.
 
-        trees: anything that `read_trees` takes, a list of such, or {site: such}.
+        trees: anything that `read_trees` takes, a list of such, or {site: such}. With X, also any
+            fitted model that predicts, or a function of X.
         X: rows like those that the tree will meet. They need no labels.
         y: labels for X. They set the leaves' values, and play no part in choosing splits.
         tree_weight: None counts each tree once, and "rows" by its training rows. Or give a weight
             for each tree, or one for each source, which its trees share.
+        sample_weight: how much each row of X counts in the distance and in the leaves' values.
         """
-        options, threads = self._options(X), thread_count(self.n_jobs)
-        sample = Sample(trees, tree_weight)
-        if (leaves := self._max_leaves(sample)) is not None:
-            options.max_leaves, options.fill = leaves, self.fill
-            options.smooth, options.sharpen = self.smooth, self.sharpen
-        table = sample.table(X)
-        found = sample.core.consensus(table, sample.targets(y, table), options, threads)
-
-        tau, log_likelihood, coverage, features = found.get("likelihood", (None, None, 1, None))
-        if coverage < _LEAST_COVERAGE:
-            warnings.warn(
-                f"radius={self.radius} takes in only {coverage:.0%} of the fitted model's "
-                "probability, so tau_ and the tree are biased; raise it, or use radius=None",
-                stacklevel=2,
-            )
-        self.support_ = support_of(found, sample, sample.weights)
-        self.tree_ = sample.aligned.tree(found["tree"])
-        self.distances_ = sample.spread(found["distances"])
-        self.mean_distance_ = float(np.average(found["distances"], weights=sample.weights))
-        self.metric_, self.sites_, self.classes_ = options.metric.name, sample.sites, sample.classes
-        self.tau_, self.log_likelihood_ = tau, log_likelihood
-        self.features_ = None if features is None else sample.names(features)
-        self.max_depth_ = None if features is None else options.topology.max_depth
-        self.medoid_index_ = int(sample.kept[found["medoid"]]) if "medoid" in found else None
-        return self
+        rows = Rows(X, y, sample_weight)
+        return self._fit(*self._prepare(trees, rows, tree_weight), rows)
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        return self.tree_.predict(X)
+        return self.tree_.predict(X, n_jobs=self.n_jobs)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        return self.tree_.predict_proba(X)
+        return self.tree_.predict_proba(X, n_jobs=self.n_jobs)
 
     def apply(self, X: Any) -> NDArray[np.int32]:
         """The node of `tree_` where each row ends."""
         check_is_fitted(self)
-        return self.tree_.apply(X)
+        return self.tree_.apply(X, n_jobs=self.n_jobs)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, or R² for regression."""
         predicted = self.predict(X)
-        measure = r2_score if self.classes_ is None else accuracy_score
-        return float(measure(y, predicted, sample_weight=sample_weight))
+        if self.classes_ is None:
+            return float(r2_score(y, predicted, sample_weight=sample_weight))
+        wanted = class_codes(y, self.classes_, len(predicted))
+        if (wanted < 0).all():
+            raise ValueError(f"y has none of the tree's classes, {self.classes_.tolist()[:20]}")
+        if sample_weight is not None:
+            sample_weight = check_weights(sample_weight, "sample_weight", len(wanted))
+        right = wanted == class_codes(predicted, self.classes_, None)
+        return float(np.average(right, weights=sample_weight))
 
     def export_text(self) -> str:
         """The tree, with each split's support."""
         check_is_fitted(self)
         heading = (
             f"{self.tree_.n_leaves} {'leaves' if self.support_ else 'leaf'}, at a mean "
-            f"{self.metric_} distance of {self.mean_distance_:.4g} from the sample"
+            f"{self.metric_} distance of {self.mean_distance_:.4g} from the "
+            + ("sample" if len(self.distances_) > 1 else "model")
         )
         if self.features_ is not None:
             heading += (
                 f"\ntau {self.tau_:.4g} and log-likelihood {self.log_likelihood_:.6g}, among trees "
                 f"on {len(self.features_)} features up to depth {self.max_depth_}"
             )
+        if rivals := self.rivals_:
+            named = ", ".join(f"{r.feature} ({r.share:.1%})" for r in rivals[:_RIVALS_PRINTED])
+            more = len(rivals) - _RIVALS_PRINTED
+            heading += f"\ntrees about as good start with {named}"
+            heading += f" and {more} more" * (more > 0)
         return f"{heading}\n{text_of(self.tree_, self.support_)}"
 
     def _sketch(self, max_depth: int | None = None) -> "Sketch":
         return self.tree_._sketch(max_depth, self.support_)
 
-    def _options(self, X: Any) -> _core.ConsensusOptions:
+    def __sklearn_tags__(self) -> Tags:
+        """Whether it classifies is known only once it has seen the model."""
+        tags = super().__sklearn_tags__()
+        if hasattr(self, "classes_") and self.classes_ is None:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        elif hasattr(self, "classes_"):
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
+    def _prepare(self, trees: Any, rows: Rows, tree_weight: Any) -> tuple[Teacher, Study | None]:
+        """All that does not depend on the tree's size."""
+        self._options("topology" if self.metric == "auto" else self.metric)  # Refuse these early.
+        sources, threads = Sources(trees), thread_count(self.n_jobs)
+        by_answers = self.method == "mmd" and self.metric in ("auto", "partition", "disagreement")
+        if rows.X is not None and by_answers and any(map(is_opaque, sources.each)):
+            models = Models(sources, tree_weight, rows.X, self.metric == "disagreement")
+            return models, models.study(rows.weights, threads)
+        sample = Sample(sources, tree_weight)
+        if rows.X is None:
+            return sample, None
+        return sample, sample.study(sample.table(rows.X), rows.weights, threads)
+
+    def _fit(self, teacher: Teacher, study: Study | None, rows: Rows) -> Self:
+        metric, threads = self._metric(teacher, study), thread_count(self.n_jobs)
+        options, y = self._options(metric) | self._size(teacher), rows.outcomes(teacher.classes)
+        options |= {"seed": seed_of(self.random_state), "imputed": study is None}
+        checks.require_classes(metric, teacher.classes)
+        searches = self.method == "mmd" and metric != "topology"
+        if options["min_leaf"] > 1 and not searches:
+            raise ValueError(
+                "min_samples_leaf needs method='mmd' and a metric on rows; use max_leaves instead"
+            )
+        if rows.weights is not None and (metric == "matching" or not searches):
+            raise ValueError(
+                "sample_weight needs method='mmd' and metric='partition' or 'disagreement'"
+            )
+        if study is not None and metric != "topology":
+            fit = fit_on_rows(teacher, study, y, options)
+        else:
+            assert isinstance(teacher, Sample)
+            if metric == "topology":
+                fit = fit_by_topology(teacher, study, y, options, threads)
+            else:
+                fit = fit_on_imputed_rows(teacher, options, threads)
+        tree = teacher.tree(fit.tree)
+        if study is not None and searches:
+            tree = replace(tree, schema=fitted_schema(tree.schema, fit.tree, study.table))
+        self._keep(tree, fit, teacher, options)
+        return self
+
+    def _keep(self, tree: Tree, fit: Fit, teacher: Teacher, options: dict[str, Any]) -> None:
+        tau, log_likelihood, coverage, features = fit.likelihood or (None, None, 1, None)
+        if coverage < _LEAST_COVERAGE:
+            warnings.warn(
+                f"radius={self.radius} takes in only {coverage:.0%} of the fitted model's "
+                "probability, so tau_ and the tree are biased; raise it, or use radius=None",
+                stacklevel=4,
+            )
+        self.tree_, self.support_, self.rivals_ = tree, fit.support, fit.rivals
+        self.distances_ = teacher.spread(fit.distances)
+        self.mean_distance_ = float(np.average(fit.distances, weights=teacher.weights))
+        self.metric_, self.sites_, self.classes_ = options["metric"], teacher.sites, teacher.classes
+        self.tau_, self.log_likelihood_ = tau, log_likelihood
+        self.features_ = None if features is None else teacher.names(features)
+        self.max_depth_ = None if features is None else options["max_depth"]
+        self.medoid_index_ = None if fit.medoid is None else int(teacher.kept[fit.medoid])
+
+    def _metric(self, teacher: Teacher, study: Study | None) -> str:
+        has_rows = study is not None or teacher.rows.all()
+        if self.metric != "auto":
+            if self.metric != "topology" and not has_rows:
+                raise checks.needs_rows(self.metric)
+            return self.metric
+        asks_for_paths = self.depth_weights is not None or not self.fill or self.max_leaves is None
+        imputes = has_rows and self.method == "mmd" and not asks_for_paths
+        return "partition" if self.method != "mle" and (study or imputes) else "topology"
+
+    def _options(self, metric: str) -> dict[str, Any]:
         check_choice("method", self.method, ("mmd", "mle", "medoid"))
         check_choice("metric", self.metric, ("auto", *checks.METRICS))
-        check_choice("fill", self.fill, (True, False))
-        check_choice("smooth", self.smooth, (True, False))
-        check_choice("sharpen", self.sharpen, (True, False))
-        is_mle, metric = self.method == "mle", self.metric
-        if metric == "auto":
-            metric = "topology" if is_mle or X is None else "partition"
+        for name in _FLAGS:
+            check_choice(name, getattr(self, name), (True, False))
+        is_mle = self.method == "mle"
         if is_mle and metric != "topology":
             raise ValueError(
                 f"method='mle' cannot use metric={metric!r}: a likelihood sums over every possible "
                 "tree, and only under 'topology' are those finite in number. Use method='mmd'"
             )
+        if self.method == "medoid" and metric == "disagreement":
+            raise ValueError("metric='disagreement' needs method='mmd'")
         if self.radius is not None and not is_mle:
             raise ValueError("radius cuts off a likelihood's normaliser, so it needs method='mle'")
         checks.require_topology(metric, depth_weights=self.depth_weights)
-
-        options = _core.ConsensusOptions()
-        options.method = getattr(_core.Method, self.method)
-        options.metric = checks.metric_of(metric, X)
         topology_of = checks.tree_space_of if is_mle else checks.topology_of
-        options.topology = topology_of(self.depth_weights, self.max_depth)
-        if self.radius is not None:
-            options.radius = check_number("radius", self.radius, also="None")
-        options.seed = seed_of(self.random_state)
-        return options
+        return topology_of(self.depth_weights, self.max_depth) | {
+            "method": self.method,
+            "metric": metric,
+            "min_leaf": check_integer("min_samples_leaf", self.min_samples_leaf, 1),
+            "radius": None
+            if self.radius is None
+            else check_number("radius", self.radius, also="None"),
+        }
 
-    def _max_leaves(self, sample: Sample) -> int | None:
-        if self.max_leaves is None:
-            return None
-        if not (isinstance(self.max_leaves, str) and self.max_leaves == "auto"):
-            return check_integer("max_leaves", self.max_leaves, 1, also="'auto', None")
-        if self.method != "mmd":
-            return None
-        sizes = np.array([structure.n_leaves for structure in sample.aligned.structures])
-        order = sizes.argsort()
-        below = sample.weights[order].cumsum()
-        median = sizes[order[np.argmax(below > below[-1] * (0.5 + 1e-12))]]
-        return int(min(median, _MOST_AUTO_LEAVES))
+    def _size(self, teacher: Teacher) -> dict[str, Any]:
+        """The options that only a limit on leaves gives a meaning."""
+        is_auto = isinstance(self.max_leaves, str) and self.max_leaves == "auto"
+        is_limited = self.max_leaves is not None and (self.method == "mmd" or not is_auto)
+        flags: dict[str, Any] = {name: is_limited and bool(getattr(self, name)) for name in _FLAGS}
+        if not is_limited:
+            return flags | {"max_leaves": checks.UNLIMITED}
+        leaves = teacher.usual_leaves() if is_auto else self.max_leaves
+        return flags | {"max_leaves": check_integer("max_leaves", leaves, 1, also="'auto', None")}
+
+    def _migrate(self) -> None:
+        self.rivals_ = getattr(self, "rivals_", [])
 
     def _check_restored(self) -> None:
         check_consensus(self)

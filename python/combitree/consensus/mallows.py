@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from combitree import _core
 from combitree.consensus.alignment import align
 from combitree.consensus.options import MALLOWS_DEPTH, tree_space_of
-from combitree.consensus.sample import Sample, trees_in
+from combitree.consensus.sample import Sample
+from combitree.consensus.sources import trees_in
 from combitree.data.options import check_integer, check_number, seed_of, thread_count
 from combitree.data.schema import Schema
 from combitree.readers.naming import as_names
@@ -66,11 +67,11 @@ class MallowsModel:
         model, center, topology = self._compiled()
         sample = Sample([center, *trees_in(trees)])
         structures, names = sample.aligned.structures, sample.aligned.frame.schema.names
-        distances = _core.distances_from(structures[0], sample.core, topology)[1:]
+        distances = sample.core.overlay_by_paths(structures[0], topology)["distances"][1:]
         logs = -np.where(distances > 0, self.tau, 0) * distances - model.log_normaliser
         allowed = set(self.features)
         if outside := {index for index, name in enumerate(names) if name not in allowed}:
-            used = (_core.split_features(tree, topology.max_depth) for tree in structures[1:])
+            used = (_core.split_features(tree, topology["max_depth"]) for tree in structures[1:])
             logs[[not outside.isdisjoint(features) for features in used]] = -np.inf
         return logs
 
@@ -98,7 +99,7 @@ class MallowsModel:
     def _sketch(self, max_depth: int | None = None) -> "Sketch":
         return self.center._sketch(max_depth)
 
-    def _compiled(self) -> tuple[_core.Mallows, Tree, _core.Topology]:
+    def _compiled(self) -> tuple[_core.Mallows, Tree, dict[str, Any]]:
         """The core's model, its centre with a column for every feature, and its metric."""
         topology = tree_space_of(self.depth_weights, self.max_depth)
         center = align([self.center]).frame

@@ -1,42 +1,46 @@
-"""Checks of the arguments that the consensus functions share."""
+"""Checks of the arguments that the consensus functions share. Each gives options for the core."""
 
 from typing import Any
 
 import numpy as np
 
 from combitree import _core
-from combitree.data.options import check_choice, check_integer
+from combitree.data.options import check_integer
 
-METRICS = ("topology", "partition", "matching")
+METRICS = ("topology", "partition", "matching", "disagreement")
 UNLIMITED = 2**31 - 1
 # With no limit on depth the normaliser diverges below tau = ln 4p, and estimates stick there.
 MALLOWS_DEPTH = 4
 
 
-def metric_of(name: Any, X: Any) -> _core.Metric:
-    check_choice("metric", name, METRICS)
-    if name != "topology" and X is None:
-        raise ValueError(
-            f"metric={name!r} compares trees on rows, so it needs X. The rows need no labels; "
-            "without any, use metric='topology'"
-        )
-    metric: _core.Metric = getattr(_core.Metric, name)
-    return metric
+def topology_of(depth_weights: Any, max_depth: Any) -> dict[str, Any]:
+    depth = (
+        UNLIMITED if max_depth is None else check_integer("max_depth", max_depth, 1, also="None")
+    )
+    return {"depth_weights": _depth_weights(depth_weights), "max_depth": depth}
 
 
-def topology_of(depth_weights: Any, max_depth: Any) -> _core.Topology:
-    if max_depth is None:
-        return _core.Topology(_depth_weights(depth_weights), UNLIMITED)
-    depth = check_integer("max_depth", max_depth, 1, also="None")
-    return _core.Topology(_depth_weights(depth_weights), depth)
-
-
-def tree_space_of(depth_weights: Any, max_depth: Any) -> _core.Topology:
+def tree_space_of(depth_weights: Any, max_depth: Any) -> dict[str, Any]:
     """The topology of a Mallows model, whose trees must have a greatest depth."""
     depth = MALLOWS_DEPTH if max_depth is None else max_depth
     return topology_of(
         depth_weights, check_integer("max_depth", depth, 1, _core.DEEPEST_TREE_SPACE)
     )
+
+
+def needs_rows(metric: str) -> ValueError:
+    return ValueError(
+        f"metric={metric!r} compares trees on rows, so it needs X. The rows need no labels; "
+        "without any, use metric='topology'"
+    )
+
+
+def require_classes(metric: str, classes: Any) -> None:
+    if metric == "disagreement" and classes is None:
+        raise ValueError(
+            "metric='disagreement' counts differing labels, but the model predicts numbers; use "
+            "metric='partition'"
+        )
 
 
 def require_topology(metric: str, **arguments: Any) -> None:

@@ -1,140 +1,148 @@
-"""What the user hands over as `trees`, `X`, `y` and `tree_weight`, made ready for the core."""
+"""A sample of trees, made ready for the core."""
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
-from typing import Any
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from combitree import _core
 from combitree.consensus.alignment import align
-from combitree.data.labels import label_text
-from combitree.data.targets import as_vector, check_weights, encode_labels
-from combitree.readers import read_trees
+from combitree.consensus.classes import known_classes, pooled_shares
+from combitree.consensus.regions import Regions, Summary
+from combitree.consensus.sources import Sources, trees_in
+from combitree.consensus.teacher import Study, Teacher
+from combitree.consensus.tuning import MOST_AUTO_LEAVES
+from combitree.readers.estimators import leaf_variance
 from combitree.tree import Tree
+from combitree.tree.nodes import Nodes
 
 
-def trees_in(source: Any) -> list[Tree]:
-    """The trees of anything that `read_trees` takes, or of a list of such."""
-    if isinstance(source, Tree):
-        return [source]
-    if isinstance(source, Mapping):
-        source = list(source.values())
-    if _is_list(source):
-        return [tree for each in source for tree in trees_in(each)]
-    return read_trees(source)
+class Sample(Teacher):
+    """Aligned trees.
 
-
-def _is_list(source: Any) -> bool:
-    """Forests and Pipelines can be iterated too, but are read whole."""
-    single = isinstance(source, str | bytes | PathLike | Mapping) or hasattr(source, "get_params")
-    is_table = len(getattr(source, "shape", ())) > 1  # read_trees refuses it, and says why.
-    return isinstance(source, Iterable) and not (single or is_table)
-
-
-class Sample:
-    """Aligned trees, less those of weight zero.
-
-    kept: each tree's position among those given.
-    sites: each given tree's site, or None if they came without names.
+    origins: a number for each tree, the same for those grown on one set of rows: a site's, or else
+        a forest's.
     """
 
     def __init__(self, trees: Any, tree_weight: Any = None) -> None:
-        named = isinstance(trees, Mapping)
-        sources = trees.values() if named else trees if _is_list(trees) else [trees]
-        groups = [trees_in(source) for source in sources]
-        if not groups or not all(groups):
+        sources = trees if isinstance(trees, Sources) else Sources(trees, needs_labels=False)
+        groups = [trees_in(source) for source in sources.each]
+        if not all(groups):
             raise ValueError("trees holds no tree, or a site with none; give at least one")
-        names = list(trees) if named else None
-        given = [tree for group in groups for tree in group]
-        weights = _weights(groups, names, tree_weight)
-
-        self.size = len(given)
-        self.sites = names and [str(n) for n, g in zip(names, groups, strict=True) for _ in g]
-        self.kept = np.flatnonzero(weights)
-        self.weights = weights[self.kept]
+        given, sizes = [tree for group in groups for tree in group], [len(g) for g in groups]
+        rows = np.array([_core.root_count(tree.structure) for tree in given])
+        self._enrol(sources, sizes, tree_weight, rows, np.array([tree.weight for tree in given]))
+        self._sources, self._sizes = sources, sizes
         self.aligned = align([given[index] for index in self.kept])
-        self.classes = self.aligned.frame.classes
-        self.core = _core.Sample(self.aligned.structures, self.weights, self.classes is not None)
+        self.structures = self.aligned.structures
+        self.schema, self.classes = self.aligned.frame.schema, self.aligned.frame.classes
+        self.core = _core.Sample(self.structures, self.weights, self.classes is not None)
+        self.features = self.core.features
+        places: dict[Any, int] = {}
+        keys = self.sites or [id(tree.schema) for tree in given]
+        self.origins = np.array([places.setdefault(keys[at], len(places)) for at in self.kept])
 
-    def table(self, X: Any) -> _core.Table | None:
-        if X is None:
-            return None
-        frame = self.aligned.frame
-        source = frame.rows_of(X)
-        if source.rows == 0:
-            raise ValueError("X has no rows; give at least one, or leave X out")
-        return frame.schema.table(source, self.core.features)
+    def reweighted(self, weights: NDArray[np.float64]) -> Self:
+        other = copy(self)
+        vars(other).pop("labelled", None)
+        other.weights = np.maximum(weights, 1e-200)
+        other.core = _core.Sample(self.structures, other.weights, self.classes is not None)
+        return other
 
-    def targets(self, y: Any, table: _core.Table | None) -> NDArray[np.float64] | None:
-        """Each row's class position, or its value for regression."""
-        if y is None:
-            return None
-        if table is None:
-            raise ValueError("y was given without X; give the rows that it belongs to")
+    def tree(self, structure: _core.Tree) -> Tree:
+        return self.aligned.tree(structure)
+
+    def table(self, X: Any) -> _core.Table:
+        return self.schema.table(self.aligned.frame.rows_of(X), self.features)
+
+    def all_rows(self) -> int:
+        """Those of all the sites or forests together, or 0 if some do not tell."""
+        return round(self._by_origin(self.rows).sum()) if self.rows.all() else 0
+
+    def usual_leaves(self) -> int:
+        sizes = np.array([structure.n_leaves for structure in self.structures])
+        order = sizes.argsort()
+        weights = self.weights[order, None]
+        if self.classes is not None:  # Trees that lack a class have no leaves to spend on it.
+            weights = weights * (_core.root_values(self.structures)[order] > 0)
+        below = weights.cumsum(axis=0)[:, weights.any(axis=0)]
+        medians = sizes[order[np.argmax(below > below[-1] * (0.5 + 1e-12), axis=0)]]
+        return int(min(medians.max(initial=1), MOST_AUTO_LEAVES))
+
+    @cached_property
+    def labelled(self) -> _core.Sample:
+        """The same trees, with a share of 1 for each node's label."""
+        nodes = Nodes.of(*self.structures)
+        labels = np.where(nodes.label < 0, nodes.values.argmax(axis=1), nodes.label)
+        nodes.values = (labels[:, None] == np.arange(nodes.values.shape[1])).astype(np.float64)
+        return _core.Sample(nodes.build_each([s.size for s in self.structures]), self.weights, True)
+
+    def study(self, table: _core.Table, weights: Any, threads: int) -> Study:
+        self.core.keep_routes(table, threads)
         if self.classes is None:
-            return _finite(as_vector(y, "y", table.rows))
-        labels, codes = encode_labels(y, table.rows)
-        place = {label_text(label): index for index, label in enumerate(self.classes)}
-        if unknown := [label for label in labels.tolist() if label_text(label) not in place]:
-            raise ValueError(
-                f"y has the label {unknown[0]!r}, but the trees know {self.classes.tolist()[:20]}. "
-                "Match them with read_trees(source, rename=...), or add it with classes="
-            )
-        return np.array([place[label_text(label)] for label in labels], np.float64).take(codes)
+            return Study(table, weights, threads)
+        votes = self.labelled.means(table, threads) if self.core.has_own_labels() else None
+        return Study(table, weights, threads, self._pooled_by_class(table, threads), votes)
 
-    def spread(self, values: NDArray[Any]) -> NDArray[np.float64]:
-        """One row for each tree given: its row of `values`, or NaN if its weight is zero."""
-        rows = np.full((self.size, *values.shape[1:]), np.nan)
-        rows[self.kept] = values
-        return rows
-
-    def names(self, features: Iterable[int]) -> tuple[str, ...]:
-        return tuple(self.aligned.frame.schema.names[feature] for feature in features)
-
-
-def _finite(y: NDArray[Any]) -> NDArray[np.float64]:
-    try:
-        values = y.astype(np.float64)
-    except (TypeError, ValueError):
-        raise ValueError("y must hold numbers, because these are regression trees") from None
-    if not np.isfinite(values).all():
-        raise ValueError("y contains NaN or infinity; drop those rows")
-    return values
-
-
-def _weights(groups: list[list[Tree]], names: list[Any] | None, given: Any) -> NDArray[np.float64]:
-    sizes = np.array([len(group) for group in groups])
-    total = int(sizes.sum())
-    if given is None:
-        return np.ones(total)
-    if isinstance(given, str):
-        rows = _rows(groups, given) / np.repeat(sizes, sizes)
-        return np.asarray(rows / rows.mean())
-    if names and hasattr(given, "keys"):
-        if differ := sorted(set(names) ^ set(given.keys()), key=str):
-            raise ValueError(f"tree_weight and trees must name the same sites; see {differ[0]!r}")
-        given = [given[name] for name in names]
-    elif isinstance(given, Mapping):
-        raise ValueError("tree_weight names sites, but trees does not; give trees as a dict too")
-    count = len(as_vector(given, "tree_weight"))
-    if count not in (total, len(groups)):
-        raise ValueError(
-            f"tree_weight has {count} entries; give one for each of the {total} trees"
-            + f" or of the {len(groups)} sources" * (len(groups) != total)
+    def search(self, study: Study, options: dict[str, Any]) -> "_core.Searched":
+        core, answers = self.core, study.answers
+        if options["metric"] == "disagreement" and study.votes is not None:
+            core, answers = self.labelled, None
+        return _core.search_centre(
+            core, study.table, answers, None, study.weights, options, study.threads
         )
-    weights = check_weights(given, "tree_weight", count)
-    return weights if count == total else np.repeat(weights / sizes, sizes)
 
-
-def _rows(groups: list[list[Tree]], given: str) -> NDArray[np.float64]:
-    if given != "rows":
-        raise ValueError(f"tree_weight must be None, 'rows', an array or a dict; got {given!r}")
-    rows = np.array([_core.root_count(tree.structure) for group in groups for tree in group])
-    if not rows.all():
-        raise ValueError(
-            f"tree_weight='rows' needs each tree's number of training rows, and tree "
-            f"{rows.argmin()} does not record it; give the weights as an array"
+    def summary(self, regions: Regions, study: Study, by_labels: bool = False) -> Summary:
+        found = (self.labelled if by_labels else self.core).overlay_on_rows(
+            regions.tree, regions.ends, study.table, study.weights, study.threads
         )
-    return rows
+        shape = len(self.kept), regions.tree.size
+        return Summary(
+            found["means"].reshape(*shape, -1).swapaxes(0, 1),
+            found["scatter"].reshape(shape).T,
+            found["thresholds"].reshape(shape).T,
+            found["distances"],
+        )
+
+    def answers_and_labels(
+        self, X: Any, threads: int
+    ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        study = self.study(self.table(X), None, threads)
+        answers = self.core.means(study.table, threads) if study.answers is None else study.answers
+        return answers, (answers if study.votes is None else study.votes).argmax(axis=1)
+
+    def noise(self, study: Study, y: NDArray[Any] | None) -> NDArray[np.float64]:
+        known = np.repeat([leaf_variance(each) for each in self._sources.each], self._sizes)
+        unknown = np.isnan(known)[self.kept]
+        rest = 0.0
+        if y is not None and unknown.any():
+            gaps = y - self.core.means(study.table, study.threads)[:, 0]
+            rest = float(np.average(gaps**2, weights=study.weights))
+        return np.where(unknown, rest, known[self.kept])
+
+    def _by_origin(self, values: NDArray[Any]) -> NDArray[np.float64]:
+        return np.bincount(self.origins, values) / np.bincount(self.origins)
+
+    def _pooled_by_class(self, table: _core.Table, threads: int) -> NDArray[np.float64] | None:
+        """None if every source knows every class, so that the plain mean is right."""
+        if not self.origins.any():
+            return None
+        seen = _core.root_values(self.structures)
+        if seen.all():
+            return None
+        for tree in np.flatnonzero(self.rows == 0):  # Its root's shares may not be a mean.
+            seen[tree] = Nodes.of(self.structures[tree]).values.mean(axis=0)
+        shares = np.column_stack([self._by_origin(column) for column in seen.T])
+        known = known_classes(shares, self._by_origin(self.rows))
+        if known.all():
+            return None
+        kinds, kind_of = np.unique(known, axis=0, return_inverse=True)
+        members = [np.flatnonzero(kind_of.ravel()[self.origins] == k) for k in range(len(kinds))]
+        _core.require_memory(8.0 * (len(kinds) + 3) * table.rows * len(seen.T), "pooling classes")
+        cores = (
+            _core.Sample([self.structures[t] for t in m], self.weights[m], True) for m in members
+        )
+        answers = [core.means(table, threads) for core in cores]
+        return pooled_shares(answers, np.array([self.weights[m].sum() for m in members]), kinds)

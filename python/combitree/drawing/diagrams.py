@@ -43,7 +43,7 @@ def prediction_diagram(
     if drawn := [split for split in support if split.node in branches.forks]:
         dashed = any(split.is_minority for split in drawn)
         sketch.footnote(
-            "At each fork: the share of the sample's trees that support the split."
+            "At each fork: the share of the trees, or of resamples, that support the split."
             + " Dashed splits have no majority." * dashed
         )
     return sketch

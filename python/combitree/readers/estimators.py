@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from combitree.readers.naming import spread_columns
 from combitree.readers.refusals import BOOSTED
 from combitree.readers.thresholds import through_float32
-from combitree.readers.wrappers import schema_of, unwrap
+from combitree.readers.wrappers import schema_of, threshold_of, unwrap
 from combitree.tree import Tree
 from combitree.tree.nodes import Nodes, Way
 
@@ -29,20 +29,99 @@ _BATCH_NODES = 8192  # Enough to spread NumPy's cost a call, and few enough to s
 
 
 def read_estimator(source: Any, feature_names: tuple[str, ...] | None) -> list[Tree]:
-    model, steps = unwrap(source)
+    model, steps, decision = unwrap(source)
     members = _members(model)
     schema = schema_of(model, steps, feature_names)
     classes = np.array(model.classes_) if is_classifier(model) else None
     columns = model.estimators_features_ if isinstance(model, _BAGGING) else None
     trees = []
-    for index, nodes in enumerate(_nodes_of(members)):
+    for index, nodes in enumerate(_nodes_of(members, _draws(model))):
         if columns is not None:
             nodes.feature = np.append(columns[index], -1)[nodes.feature]
             if classes is not None:  # A member knows the classes it drew, by their positions.
                 drawn = members[index].classes_.astype(np.intp)
                 nodes.values = spread_columns(nodes.values, drawn, len(classes))
+        if decision is not None:
+            positive, threshold = threshold_of(decision)
+            nodes.label = np.where(nodes.values[:, positive] >= threshold, positive, 1 - positive)
         trees.append(Tree(nodes.build(), schema, classes, steps))
     return trees
+
+
+def is_mean_of_trees(source: Any) -> bool:
+    """True if the model answers with the plain mean of trees that split on the columns of X."""
+    model, steps, decision = unwrap(source)
+    if isinstance(model, _BAGGING):
+        model = getattr(model, "estimator_", None)
+    first = (
+        next(iter(getattr(model, "estimators_", [model])), None)
+        if isinstance(model, _FORESTS)
+        else model
+    )
+    is_plain = not np.any(getattr(first, "is_categorical_", None))
+    return isinstance(model, _TREES + _FORESTS) and is_plain and steps is None and decision is None
+
+
+def leaf_variance(source: Any) -> float:
+    """The variance of y within a regression tree's or forest's leaves, or NaN if not recorded."""
+    model = unwrap(source)[0]
+    first = model.estimators_[0] if isinstance(model, _FORESTS + _BAGGING) else model
+    if not isinstance(first, _TREES) or first.criterion not in ("squared_error", "friedman_mse"):
+        return np.nan
+    tree = first.tree_
+    leaves = tree.children_left < 0
+    return float(np.average(tree.impurity[leaves], weights=tree.weighted_n_node_samples[leaves]))
+
+
+def refuse_loose_members(trees: list[Any], needs_labels: bool) -> None:
+    """An ensemble's members know classes and columns only by position, or are terms of a sum.
+
+    They are told by their seeds: an ensemble draws a large one for each, or shares a generator.
+    """
+    if len(trees) < 2 or not all(isinstance(tree, _TREES) for tree in trees):
+        return
+    if any(hasattr(tree, "feature_names_in_") or not hasattr(tree, "tree_") for tree in trees):
+        return
+    seeds, first = [tree.random_state for tree in trees], trees[0]
+    if isinstance(seeds[0], np.random.RandomState):
+        # Boosting's later stages fit residuals, whose mean is next to nothing.
+        last = trees[-1].tree_
+        is_loose = not is_classifier(first) and all(seed is seeds[0] for seed in seeds)
+        is_loose = is_loose and (
+            getattr(first, "criterion", "") == "friedman_mse"
+            or last.value[0, 0, 0] ** 2 < 0.1 * last.impurity[0]
+        )
+    else:
+        is_loose = all(type(seed) is int for seed in seeds) and len(set(seeds)) == len(seeds)
+        is_loose = is_loose and np.median(seeds) > 2**25
+        # A forest's members see every column, and regression has no classes to lose.
+        if is_classifier(first):
+            is_loose = is_loose and (needs_labels or first.classes_.dtype.kind != "f")
+        else:
+            is_loose = is_loose and first.max_features is None
+    if is_loose:
+        raise ValueError(
+            "trees seems to be the estimators_ of an ensemble. Those know classes and columns only "
+            "by position, or are terms of a sum, so pass the ensemble itself, or part of "
+            "read_trees(ensemble). If they are trees of your own, pass them as {name: tree}"
+        )
+
+
+def _draws(model: Any) -> int | None:
+    """How many rows a bootstrap draws for each tree."""
+    if not getattr(model, "bootstrap", False):
+        return None
+    return getattr(model, "_n_samples_bootstrap", None) or getattr(model, "_max_samples", None)
+
+
+def _rows_of(tree: Any, draws: int | None) -> NDArray[Any]:
+    """Each node's rows, whatever their weights. A row drawn twice counts twice."""
+    if draws is None:
+        return np.asarray(tree.n_node_samples, np.float64)
+    weights = tree.weighted_n_node_samples
+    if weights[0] == draws and (weights == np.floor(weights)).all():
+        return np.asarray(weights)
+    return np.round(tree.n_node_samples * (draws / tree.n_node_samples[0]))
 
 
 def _is_boosting_stages(source: Any) -> bool:
@@ -54,6 +133,8 @@ def _is_boosting_stages(source: Any) -> bool:
 def _advice(source: Any) -> str:
     if isinstance(getattr(source, "tree_", None), Tree):
         return ". Pass its tree_"
+    if hasattr(source, "predict"):
+        return ". ConsensusTree().fit(model, X) takes any model, given rows"
     if len(getattr(source, "shape", ())) > 1:
         return ". The trees come first, and a table of rows goes in X"
     return ""
@@ -95,24 +176,24 @@ def _members(model: Any) -> Sequence[Any]:
     return members
 
 
-def _nodes_of(members: Sequence[Any]) -> Iterator[Nodes]:
+def _nodes_of(members: Sequence[Any], draws: int | None) -> Iterator[Nodes]:
     batch, nodes = [], 0
     for member in members:
         batch.append(member.tree_)
         nodes += member.tree_.node_count
         if nodes >= _BATCH_NODES:
-            yield from _batch_nodes(batch)
+            yield from _batch_nodes(batch, draws)
             batch, nodes = [], 0
     if batch:
-        yield from _batch_nodes(batch)
+        yield from _batch_nodes(batch, draws)
 
 
-def _batch_nodes(batch: list[Any]) -> Iterator[Nodes]:
+def _batch_nodes(batch: list[Any], draws: int | None) -> Iterator[Nodes]:
     def joined(field: str) -> NDArray[Any]:
         return np.concatenate([getattr(tree, field) for tree in batch])
 
     left, right = joined("children_left"), joined("children_right")
-    count, splits = joined("weighted_n_node_samples"), np.flatnonzero(left >= 0)
+    splits = np.flatnonzero(left >= 0)
     feature, label = np.maximum(joined("feature"), -1), np.full(len(left), -1)
     threshold, fallback = np.zeros(len(left)), np.full(len(left), Way.REFUSE.value)
     threshold[splits] = through_float32(joined("threshold")[splits])
@@ -126,7 +207,7 @@ def _batch_nodes(batch: list[Any]) -> Iterator[Nodes]:
             feature[own],
             threshold[own],
             fallback[own],
-            count[own],
+            _rows_of(tree, draws),
             label[own],
             tree.value[:, 0],
         )

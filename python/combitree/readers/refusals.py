@@ -2,8 +2,8 @@
 
 BOOSTED = (
     "A boosted model is a sum of trees, each correcting those before it, not a sample of trees "
-    "that each estimate the same thing, so its trees have no consensus. Use a random forest or "
-    "bagging, or fit a forest to the boosted model's predictions"
+    "that each estimate the same thing, so its trees have no consensus. Pass the fitted model and "
+    "some rows, as ConsensusTree().fit(model, X), with the default method and metric"
 )
 
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
 from combitree.data.schema import Schema
+
+_THRESHOLDED = (FixedThresholdClassifier, TunedThresholdClassifierCV)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +43,10 @@ class Steps:
         return names
 
 
-def unwrap(model: Any) -> tuple[Any, Steps | None]:
-    """The estimator that finally predicts, and what X goes through on the way to it."""
+def unwrap(model: Any) -> tuple[Any, Steps | None, Any]:
+    """The estimator that finally predicts; what X goes through on the way to it; and the
+    classifier around it that chooses labels by a threshold, or None."""
+    decision = None
     transformers: list[Any] = []
     while True:
         if isinstance(model, FrozenEstimator):
@@ -49,6 +54,8 @@ def unwrap(model: Any) -> tuple[Any, Steps | None]:
         elif isinstance(model, Pipeline) and model.steps:
             *earlier, model = (step for _, step in model.steps)
             transformers += filter(_acts_in_predict, earlier)
+        elif isinstance(model, _THRESHOLDED) and (inner := _thresholded_model(model)) is not None:
+            model, decision = inner, model
         elif hasattr(model, "best_estimator_"):
             model = model.best_estimator_
         elif hasattr(model, "refit") and hasattr(model, "estimator"):
@@ -58,7 +65,23 @@ def unwrap(model: Any) -> tuple[Any, Steps | None]:
             )
         else:
             # A copy, because fitting a Pipeline again changes its steps in place.
-            return model, Steps(deepcopy(tuple(transformers))) if transformers else None
+            return model, Steps(deepcopy(tuple(transformers))) if transformers else None, decision
+
+
+def threshold_of(decision: Any) -> tuple[int, float]:
+    """The position of the class that is chosen from some probability up, and that probability."""
+    threshold: Any = getattr(decision, "best_threshold_", getattr(decision, "threshold", None))
+    label = getattr(decision, "pos_label", None)
+    if hasattr(decision, "best_threshold_"):  # Its scorer alone knows which class it favours.
+        label = getattr(decision.scoring, "_kwargs", {}).get("pos_label")
+    positive = 1 if label is None else list(decision.classes_).index(label)
+    return positive, 0.5 if threshold == "auto" else float(threshold)
+
+
+def _thresholded_model(decision: Any) -> Any:
+    """A fixed threshold may be put around a fitted model without a fit of its own."""
+    is_fixed = isinstance(decision, FixedThresholdClassifier)
+    return getattr(decision, "estimator_", decision.estimator if is_fixed else None)
 
 
 def schema_of(model: Any, steps: Steps | None, feature_names: tuple[str, ...] | None) -> Schema:

@@ -1,9 +1,10 @@
 """Codecs for the consensus models."""
 
 from combitree.consensus.estimator import ConsensusTree
+from combitree.consensus.fidelity import Fidelity, FidelityPath
 from combitree.consensus.mallows import MallowsModel
 from combitree.consensus.mixture import MallowsMixture
-from combitree.consensus.support import SplitSupport
+from combitree.consensus.support import Rival, SplitSupport
 from combitree.saving.arrays import FLOATS, INTEGERS, MATRIX
 from combitree.saving.estimators import estimator
 from combitree.saving.labels import LABELS
@@ -30,6 +31,13 @@ _SPLIT = record(
     sites=tuple_of(TEXT),
 )
 _SUPPORT = list_of(converted(_SPLIT, vars, lambda parts: SplitSupport(**parts)))
+_FIDELITY = record(
+    leaves=COUNT,
+    explained=NUMBER,
+    explained_error=NUMBER,
+    agreement=optional(NUMBER),
+    agreement_error=optional(NUMBER),
+)
 
 CODECS = {
     "consensus": estimator(
@@ -37,6 +45,7 @@ CODECS = {
         model={"tree": TREE, "classes": optional(LABELS)},
         report={
             "support": _SUPPORT,
+            "rivals": list_of(converted(row_of(TEXT, NUMBER), tuple, lambda row: Rival(*row))),
             "metric": TEXT,
             "mean_distance": NUMBER,
             "distances": FLOATS,
@@ -52,6 +61,7 @@ CODECS = {
         lambda _: MallowsMixture,
         model={
             "trees": TREES,
+            "centers": TREES,
             "taus": FLOATS,
             "weights": FLOATS,
             "features": tuple_of(TEXT),
@@ -67,6 +77,15 @@ CODECS = {
             "responsibilities": MATRIX,
             "sites": optional(list_of(TEXT)),
         },
+    ),
+    "fidelity_path": converted(
+        record(
+            sizes=list_of(converted(_FIDELITY, Fidelity._asdict, lambda parts: Fidelity(**parts))),
+            suggested=COUNT,
+            rows=COUNT,
+        ),
+        vars,
+        lambda parts: FidelityPath(**parts),
     ),
     "mallows_model": converted(
         record(

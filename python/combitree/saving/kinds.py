@@ -20,6 +20,9 @@ _KINDS = {
     "consensus": ("consensus", ["ConsensusTree"]),
     "mallows_mixture": ("consensus", ["MallowsMixture"]),
     "mallows_model": ("consensus", ["MallowsModel"]),
+    "fidelity_path": ("consensus", ["FidelityPath"]),
+    "site_counts": ("sites", ["SiteCounts"]),
+    "site_report": ("sites", ["SiteReport"]),
 }
 _KIND_OF_CLASS = {name: kind for kind, (_, names) in _KINDS.items() for name in names}
 

@@ -31,6 +31,10 @@ def migrated(kind: str, document: dict[str, Any]) -> tuple[str, dict[str, Any]]:
             if "blend" in members:
                 _update_combiner(members, report)
             document = {"model": members, "report": report, "settings": document["parameters"]}
+        if kind == "consensus":
+            report["rivals"] = []
+        if kind == "mallows_mixture":
+            members["centers"] = members["trees"]
     except KeyError as absent:
         raise Fault(f"{absent} is missing") from None
     except (AttributeError, IndexError, TypeError, RecursionError):

@@ -61,24 +61,24 @@ class Tree:
             )
         return rows
 
-    def apply(self, X: Any) -> NDArray[np.int32]:
+    def apply(self, X: Any, *, n_jobs: int | None = None) -> NDArray[np.int32]:
         """The node where each row ends, shape (rows,)."""
         table = self.schema.table(self.rows_of(X), self.structure.features)
-        nodes = self.structure.route(table, thread_count(None), mark_refused=True)
+        nodes = self.structure.route(table, thread_count(n_jobs), mark_refused=True)
         if nodes.min(initial=0) < 0:
             row = int((nodes < 0).argmax())
             raise ValueError(self._refusal(row, ~nodes[row]))
         return nodes
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any, *, n_jobs: int | None = None) -> NDArray[Any]:
         """Each row's label or regression value, shape (rows,)."""
-        return self._answers.take(self.apply(X))
+        return self._answers.take(self.apply(X, n_jobs=n_jobs))
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any, *, n_jobs: int | None = None) -> NDArray[np.float64]:
         """Class shares, shape (rows, classes)."""
         if self.classes is None:
             raise ValueError("a regression tree has no class probabilities; use predict")
-        return self._splits.nodes.values.take(self.apply(X), axis=0)
+        return self._splits.nodes.values.take(self.apply(X, n_jobs=n_jobs), axis=0)
 
     def export_text(self, note: Callable[[int], str] | None = None, missing: bool = False) -> str:
         """One line a branch. `note(node)` gives text to print beside each split.

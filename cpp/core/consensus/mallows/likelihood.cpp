@@ -5,13 +5,14 @@
 #include <limits>
 #include <utility>
 
+#include "consensus/tuning.hpp"
+
 namespace combitree::consensus {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr size_t kStartsPerTask = 256;       // These share their memory of visited centres.
 constexpr size_t kMostRemembered = 1 << 22;  // Paths, over all visited centres.
-constexpr size_t kSizedStarts = 16;
 
 // Newton's method on the log of the model's mean distance, which falls as tau grows, with
 // bisection wherever a step would leave the bracket.
@@ -145,7 +146,7 @@ MallowsFit Ascent::climb(Outline start) {
 MallowsFit likeliest_centre(const Paths& paths, const MallowsOptions& options, Workers& workers) {
   const Shares shares(paths, paths.sample().weights);
   std::vector<Outline> starts{nearest_outline(shares, options.max_leaves, false, workers)};
-  for (size_t leaves = 1; leaves <= std::min(options.max_leaves, kSizedStarts); ++leaves)
+  for (size_t leaves = 1; leaves <= std::min(options.max_leaves, tuning::kSizedStarts); ++leaves)
     starts.push_back(nearest_outline(shares, leaves, true, workers));
   for (size_t tree = 0; tree < paths.sample().size(); ++tree)
     starts.push_back(top_of(paths.outline(tree), options.max_leaves));

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "consensus/tuning.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/random.hpp"
 
@@ -14,7 +15,6 @@ namespace combitree::consensus {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kConverged = 1e-6;  // The rise in log-likelihood per tree.
 
 // An index drawn in proportion to `odds`, or odds.size() if they are all zero.
 size_t draw(const std::vector<double>& odds, Random& random) {
@@ -132,7 +132,7 @@ Mixture fit_mixture(const Paths& paths, const MallowsOptions& model, const Mixtu
       workers.check();
       maximise(mixture, paths, model, workers);
       expect(mixture, paths);
-      mixture.converged = mixture.log_likelihood - before <= kConverged * sample.total;
+      mixture.converged = mixture.log_likelihood - before <= tuning::kConverged * sample.total;
       before = mixture.log_likelihood;
     }
     runs[start] = std::move(mixture);

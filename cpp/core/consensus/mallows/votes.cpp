@@ -3,13 +3,13 @@
 #include <cmath>
 #include <map>
 
+#include "consensus/tuning.hpp"
 #include "consensus/weighted.hpp"
 
 namespace combitree::consensus {
 namespace {
 
-constexpr double kSharpness = 6, kLeastLikeness = 1e-9;
-constexpr double kMostDeviations = 4;
+constexpr double kLeastLikeness = 1e-9;
 
 // 1 if two splits send the same share of their rows left, falling to about 0 as the shares part.
 // Unlike a gap between thresholds, this needs no scale for the feature.
@@ -19,7 +19,7 @@ double likeness(const Voter& a, const Voter& b) {
     return left / (left + voter.tree->node(voter.node().right).count);
   };
   const double gap = std::abs(left_share(a) - left_share(b));
-  return std::isnan(gap) ? 1 : std::max(std::pow(1 - gap, kSharpness), kLeastLikeness);
+  return std::isnan(gap) ? 1 : std::max(std::pow(1 - gap, tuning::kLikenessPower), kLeastLikeness);
 }
 
 // The mean of the thresholds that are like the median one, with outliers pulled in. Its id is the
@@ -41,7 +41,7 @@ Weighted threshold_of(const Voters& voters, const Interval& open) {
   }
   std::vector<Weighted> deviations = parting;
   for (Weighted& each : deviations) each.value = std::abs(each.value - median.value);
-  const double reach = kMostDeviations * quantile(deviations, 0.5).value;
+  const double reach = tuning::kMostDeviations * quantile(deviations, 0.5).value;
   double total = 0;
   for (Weighted& each : parting)
     total += each.weight *= likeness(voters[each.id], voters[median.id]);

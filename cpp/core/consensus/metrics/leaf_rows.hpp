@@ -19,7 +19,7 @@ class LeafRows {
   Rows at(size_t node) const {
     return {rows_.data() + starts_[node], starts_[node + 1] - starts_[node]};
   }
-  // The pairs of rows that share a group.
+  // The pairs of rows that share a node.
   uint64_t pairs() const { return pairs_; }
 
  private:
@@ -35,5 +35,9 @@ constexpr size_t kBatchTrees = 16;
 // visit(first tree, trees, nodes). Tree `first + i` sends row r to nodes[i * rows + r].
 void for_each_batch(const Trees& trees, const Table& table, Workers& workers,
                     const std::function<void(size_t, size_t, const int32_t*)>& visit);
+
+// Spares the steps of a fit from routing the table again, unless that would take much memory. The
+// table must outlive the sample.
+void keep_routes(Sample& sample, const Table& table, Workers& workers);
 
 }  // namespace combitree::consensus

@@ -27,11 +27,10 @@ class MatchingObjective : public Objective {
   }
 
   void offer(Rows leaf, std::vector<Offer>& offers) override {
+    std::vector<int32_t> bins(leaf.size);
     for (size_t slot = 0; slot < binned_.slots(); ++slot) {
-      Scanner scanner{*this, leaf, {}};
-      std::vector<int32_t> bins;
-      for (const Row row : leaf) bins.push_back(binned_.bin(slot, row));
-      scanner.by_bin = LeafRows(bins.data(), leaf.size, binned_.bins(slot).size());
+      for (size_t i = 0; i < leaf.size; ++i) bins[i] = binned_.bin(slot, leaf[i]);
+      Scanner scanner{*this, leaf, {bins.data(), leaf.size, binned_.bins(slot).size()}};
       offers.push_back(best_cut(binned_, slot, scanner, order_));
     }
   }
@@ -89,8 +88,10 @@ class MatchingObjective : public Objective {
         left += static_cast<double>(weight(order[i]));
         out[i] = left * (size - left) - 2 * (out[count - 1] - out[i] - together);
       }
-      const size_t last = std::max_element(out.begin() + first, out.end() - 1) - out.begin();
-      return {out[last], last};
+      BestPrefix found;
+      for (size_t i = first; i + 1 < count; ++i)
+        if (out[i] > found.gain) found = {out[i], i};
+      return found;
     }
   };
 

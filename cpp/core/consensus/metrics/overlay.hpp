@@ -1,41 +1,28 @@
-// A centre laid over each sample tree, on the rows of a table. One pass gives all that a fit
-// reports under the partition and matching metrics.
+// A centre laid over each sample tree. Distances and support follow from it.
 #pragma once
 
 #include <vector>
 
 #include "consensus/metrics/leaf_rows.hpp"
+#include "consensus/metrics/paths.hpp"
 
 namespace combitree::consensus {
 
-// One sample tree, seen through the centre's nodes. Vectors go by the centre's node.
+// But for `distances`, each is (the sample's trees, the centre's nodes).
 struct Overlay {
-  std::vector<double> means;      // (nodes, width): the tree's mean value on the node's rows.
-  std::vector<double> votes;      // (nodes, width): its share of each label there, if asked for.
-  double scatter = 0;             // Its squared gaps to its own mean, where the rows end.
-  std::vector<double> end_means;  // As `means`, for only the rows that end at the node.
-  double matching = 0;            // Its matching distance to the centre.
-  // True if most of the row pairs that the split parts are apart in the tree too.
-  std::vector<bool> parts_pairs;
-  // True if, for most of the split's rows, the tree parts the two sides by the same feature.
-  std::vector<bool> uses_feature;
-  // Of its split on the same feature that divides the node's rows most alike; else NaN.
-  std::vector<double> thresholds;
+  std::vector<double> distances;   // By topology; or on rows, by matching if they are unweighted.
+  std::vector<double> thresholds;  // Of the tree's likest split on the node's feature; else NaN.
+  // By paths: 1 if the tree has the node's path, and its values do not move the opposite way there.
+  std::vector<uint8_t> holds{};
+  // On the rows that end at the node: the tree's mean value, with a third axis for the width, and
+  // the weighted sum of its squared gaps to that.
+  std::vector<double> means{}, scatter{};
 };
 
-// The rows of a table in a centre that is numbered depth first.
-struct Regions {
-  Regions(const Tree& centre, const Table& table, Workers& workers);
+Overlay overlay_of(const Tree& centre, const Paths& paths);
 
-  LeafRows leaf_rows;
-  std::vector<double> rows;   // By node: those that reach it.
-  std::vector<size_t> after;  // By node: the first node after its subtree.
-};
-
-std::vector<Overlay> overlays_of(const Tree& centre, const Regions& regions, const Sample& sample,
-                                 const Table& table, Workers& workers);
-
-// From values summed where the rows end, to means over all the rows that reach each node.
-void average(const Tree& centre, const Regions& regions, std::vector<double>& sums);
+// `centre` is numbered depth first, and `ends` has its node for each row. Weights must be positive.
+Overlay overlay_of(const Tree& centre, const int32_t* ends, const Sample& sample,
+                   const Table& table, Weights weights, Workers& workers);
 
 }  // namespace combitree::consensus

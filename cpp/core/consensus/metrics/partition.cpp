@@ -27,15 +27,27 @@ COMBITREE_KERNEL void sum_squared_gaps(const double* __restrict some, const doub
     for (size_t j = 0; j < kLanes; ++j) out[i * kLanes + j] = sums[i][j];
 }
 
-COMBITREE_KERNEL void add_values(const double* __restrict values, size_t stride,
-                                 const int32_t* nodes, size_t count, size_t width, double weight,
+COMBITREE_KERNEL void add_values(const double* __restrict values, const int32_t* nodes,
+                                 size_t count, size_t width, double weight,
                                  double* __restrict out) {
   if (width == 1)
-    for (size_t row = 0; row < count; ++row) out[row] += weight * values[nodes[row] * stride];
+    for (size_t row = 0; row < count; ++row) out[row] += weight * values[nodes[row]];
   else
     for (size_t row = 0; row < count; ++row)
       for (size_t c = 0; c < width; ++c)
-        out[row * width + c] += weight * values[nodes[row] * stride + c];
+        out[row * width + c] += weight * values[nodes[row] * width + c];
+}
+
+// route(t, nodes) writes where tree t sends the block's `count` rows.
+template <class Route>
+void block_means(const Sample& sample, size_t count, double* out, Route route) {
+  std::fill_n(out, count * sample.width(), 0.0);
+  int32_t nodes[Router::kBlock];
+  for (size_t t = 0; t < sample.size(); ++t) {
+    route(t, nodes);
+    dispatch<add_values>(sample.trees[t]->value(0), &nodes[0], count, sample.width(),
+                         sample.weights[t], out);
+  }
 }
 
 class Panels {
@@ -58,9 +70,9 @@ class Panels {
   double* panel(size_t index) { return cells_.data() + index * kLanes * chunk_ * width_; }
 
   void load(size_t first, size_t rows, Workers& workers) {
-    const size_t leaf_rows = Workers::ranges(count_, kPanelsPerTask), per = kLanes * kPanelsPerTask;
-    workers.run(leaf_rows * Workers::ranges(rows, Router::kBlock), [&](size_t task, size_t thread) {
-      const size_t begin = task / leaf_rows * Router::kBlock, from = task % leaf_rows * per;
+    const size_t batches = Workers::ranges(count_, kPanelsPerTask), per = kLanes * kPanelsPerTask;
+    workers.run(batches * Workers::ranges(rows, Router::kBlock), [&](size_t task, size_t thread) {
+      const size_t begin = task / batches * Router::kBlock, from = task % batches * per;
       const size_t count = std::min(Router::kBlock, rows - begin);
       routers_[thread].load(first + begin, first + begin + count);
       int32_t nodes[Router::kBlock];
@@ -91,15 +103,22 @@ size_t free_width(const Trees& trees) {
   return 1;
 }
 
-void mean_values(const Sample& sample, const Router& router, size_t count, size_t width,
+void mean_values(const Sample& sample, const Table& table, Rows rows, Workers& workers,
                  double* out) {
-  std::fill_n(out, count * width, 0.0);
-  int32_t nodes[Router::kBlock];
-  for (size_t t = 0; t < sample.size(); ++t) {
-    router.route(*sample.trees[t], nodes);
-    dispatch<add_values>(sample.trees[t]->value(0), sample.width(), &nodes[0], count, width,
-                         sample.weights[t], out);
-  }
+  const std::vector<int32_t> features = features_of(sample.trees);
+  std::vector<std::optional<Router>> routers(workers.size());
+  workers.run_ranges(rows.size, Router::kBlock, [&](size_t begin, size_t end, size_t thread) {
+    const Rows block = rows.part(begin, end - begin);
+    double* means = out + begin * sample.width();
+    if (sample.routed == &table)
+      return block_means(sample, block.size, means, [&](size_t t, int32_t* nodes) {
+        for (const Row row : block) *nodes++ = (*sample.routes)[t * table.rows + row];
+      });
+    Router& router = routers[thread] ? *routers[thread] : routers[thread].emplace(table, features);
+    router.load(block);
+    block_means(sample, block.size, means,
+                [&](size_t t, int32_t* nodes) { router.route(*sample.trees[t], nodes); });
+  });
 }
 
 void partition_distances(const Trees& trees, const Table& table, Workers& workers, double* out) {
@@ -142,7 +161,8 @@ std::vector<double> gaps_to_mean(const Trees& candidates, const Sample& sample, 
       workers.check();
       const size_t count = std::min(Router::kBlock, last - begin);
       router.load(begin, begin + count);
-      mean_values(sample, router, count, width, means.data());
+      block_means(sample, count, means.data(),
+                  [&](size_t t, int32_t* ends) { router.route(*sample.trees[t], ends); });
       for (size_t i = 0; i < candidates.size(); ++i) {
         router.route(*candidates[i], nodes);
         double sum = 0;

@@ -11,8 +11,8 @@ namespace combitree::consensus {
 // How many of a node's values need reading: one where two class shares sum to 1, else all.
 size_t free_width(const Trees& trees);
 
-// Writes the sample's mean value for each of the `count` rows in the router, (count, width).
-void mean_values(const Sample& sample, const Router& router, size_t count, size_t width,
+// Writes the sample's mean value for each of these rows of the table, (rows, width).
+void mean_values(const Sample& sample, const Table& table, Rows rows, Workers& workers,
                  double* out);
 
 // Writes the (trees, trees) matrix.

@@ -1,0 +1,1 @@
+"""Reports that say how sure a finding is."""
