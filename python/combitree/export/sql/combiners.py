@@ -62,13 +62,13 @@ class _Scores:
         dialect, width = self._query.dialect, 1 + len(inputs)
         factors = [unit and f" * {unit}", *(f" * {each}" for each in inputs)]
 
-        def linear(coefficients: Sequence[float]) -> str:
+        def linear(coefficients: Sequence[float], template: str = "{0}") -> str:
             pairs = zip(coefficients, factors, strict=True)
-            return total(dialect.real(c) + factor for c, factor in pairs if c)
+            return total(template.format(dialect.real(c), inputs[0]) + x for c, x in pairs if c)
 
         def correction(tree: Nodes) -> str:
-            values = tree.values.tolist()
-            return tree_case(tree, self._features, lambda node: linear(values[node]))
+            values, template = tree.values.tolist(), dialect.coefficient
+            return tree_case(tree, self._features, lambda node: linear(values[node], template))
 
         own = self._regions.values[self._leaves, output * width : (output + 1) * width]
         sums = dict(enumerate(map(linear, own.tolist())))

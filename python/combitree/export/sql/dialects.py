@@ -19,6 +19,7 @@ class Dialect:
     seconds: the same for each TimeKind that the database has.
     entry: a value in a list, which `median` and `nth` take. The first skips NULLs, and the second
         also takes a rank counted from 0, and the same counted from 1.
+    coefficient: one of very many constants, given also any column.
     fence: keeps the planner from copying a subquery's expressions to each place that uses them.
     """
 
@@ -31,6 +32,7 @@ class Dialect:
     median: str
     nth: str
     entry: str = "{}"
+    coefficient: str = "{0}"
     least: str = "LEAST"
     greatest: str = "GREATEST"
     fence: str = ""
@@ -100,6 +102,8 @@ DIALECTS = {
         f"COUNT(*) OVER () AS n FROM {_SQLITE_LIST}) WHERE 2 * r - n IN (0, 1, 2))",
         nth=f"(SELECT v FROM {_SQLITE_LIST} ORDER BY v LIMIT 1 OFFSET {{1}})",
         entry="({})",
+        # SQLite compares each constant operand with all before it, but not one inside a call.
+        coefficient="IFNULL({0}, {1})",
         least="MIN",
         greatest="MAX",
         fence="LIMIT -1 OFFSET 0",
