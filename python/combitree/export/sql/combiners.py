@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from combitree.data.labels import label_text
 from combitree.export.sql.cases import lookup, tree_case
 from combitree.export.sql.features import Features
@@ -68,7 +70,15 @@ class _Scores:
 
         def correction(tree: Nodes) -> str:
             values, template = tree.values.tolist(), dialect.coefficient
-            return tree_case(tree, self._features, lambda node: linear(values[node], template))
+            if not dialect.dot:
+                return tree_case(tree, self._features, lambda node: linear(values[node], template))
+            rows = {node: row for row, node in enumerate(np.flatnonzero(tree.left < 0).tolist(), 1)}
+            case = tree_case(tree, self._features, lambda node: str(rows[node]))
+            return dialect.dot.format([values[node] for node in rows], case, vector)
+
+        if dialect.dot:
+            entries = ", ".join(f"COALESCE({each}, 0)" for each in (unit or "1", *inputs))
+            vector = self._query.define("inputs", f"[{entries}]")
 
         own = self._regions.values[self._leaves, output * width : (output + 1) * width]
         sums = dict(enumerate(map(linear, own.tolist())))

@@ -20,6 +20,8 @@ class Dialect:
     entry: a value in a list, which `median` and `nth` take. The first skips NULLs, and the second
         also takes a rank counted from 0, and the same counted from 1.
     coefficient: one of very many constants, given also any column.
+    dot: the product of a matrix's row and a list, if there is one. It takes the matrix, the
+        row's number from 1, and the list. That is far quicker to plan than a sum at every leaf.
     fence: keeps the planner from copying a subquery's expressions to each place that uses them.
     """
 
@@ -35,6 +37,7 @@ class Dialect:
     coefficient: str = "{0}"
     least: str = "LEAST"
     greatest: str = "GREATEST"
+    dot: str = ""
     fence: str = ""
     ignores_case: bool = True
     most_name_bytes: int | None = None
@@ -118,6 +121,7 @@ DIALECTS = {
         "CAST('Infinity' AS DOUBLE)",
         median="list_median([{0}])",
         nth="list_sort([{0}])[{2}]",
+        dot="list_dot_product(CAST('{0}' AS DOUBLE[][])[{1}], {2})",
     ),
     "postgresql": Dialect(
         "postgresql",
