@@ -13,6 +13,7 @@ from combitree import (
     BoostedCombination,
     CombinationTree,
     CombinationTreeRegressor,
+    ConsensusTree,
     export_rules,
     export_sklearn,
     load,
@@ -138,3 +139,9 @@ def test_text_picture_and_rules_number_the_leaves_alike():
     assert re.findall(r"\[leaf (\d+)\]", tree.export_text()) == leaves
     texts = [text.get_text() for text in plot.tree(tree).texts]
     assert texts[texts.index("leaf") + 1 :][:7] == leaves
+
+
+def test_a_consensus_trees_rules_pick_out_its_leaves():
+    X = table(3000, 0)
+    model = ConsensusTree(max_leaves=40).fit(lambda X: signals(X) @ np.linspace(1, 2, 7), X)
+    assert_rules_describe_apply(model, X)

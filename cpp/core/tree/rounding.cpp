@@ -17,9 +17,11 @@ constexpr int kExactPower = 22;  // The greatest power of ten that a double hold
 struct Gap {
   double low, threshold, high;
 
-  // The multiple of step / parts in [low, high) that is nearest the threshold.
+  // The multiple of step / parts in [low, high) that is nearest the threshold. Whole numbers are
+  // rounded down, so that x <= 7.5 prints as x <= 7, which holds for the same ones.
   std::optional<double> multiple(double step, double parts) const {
-    const double place = threshold / step * parts, nearest = std::round(place);
+    const double place = threshold / step * parts;
+    const double nearest = step == parts ? std::floor(place) : std::round(place);
     for (const double count : {nearest, nearest + (place < nearest ? -1 : 1)})
       if (const double number = count * step / parts; low <= number && number < high)
         return number + 0.0;
