@@ -169,3 +169,16 @@ def test_a_row_that_no_child_takes_is_refused(read):
     assert tree.predict(pd.DataFrame({"x": [0, 3]})).tolist() == [1, 2]
     with pytest.raises(ValueError, match=r"row 1 .* 'x'"):
         tree.predict(pd.DataFrame({"x": [0, 1.5]}))
+
+
+@pytest.mark.parametrize(
+    ("treatment", "wanted"),
+    [
+        ({"invalidValueTreatment": "asIs"}, 2),
+        ({"invalidValueTreatment": "asValue", "invalidValueReplacement": "a"}, 1),
+    ],
+)
+def test_an_ensembles_members_accept_its_treatment_of_new_categories(read, treatment, wanted):
+    segment = element("Segment", TRUE, tree_model(stump(simple("closed", "equal", "a"))))
+    (tree,) = read(document(ensemble(segment, schema=mining_schema({"closed": treatment}))))
+    assert tree.predict(pd.DataFrame({"closed": ["a", "b", "new"]})).tolist() == [1, 2, wanted]

@@ -43,7 +43,10 @@ def encoding(field, table, **attributes):
 def model_on(expression, how, level, data_type="double"):
     derived = element("DerivedField", expression, name="made", dataType=data_type)
     schema = mining_schema() + element("LocalTransformations", derived)
-    return document(tree_model(stump(simple("made", how, level)), schema))
+    body = call("/", element("FieldRef", field="u"), 2.0)
+    halve = element("DefineFunction", element("ParameterField", name="u"), body, name="halve")
+    model = tree_model(stump(simple("made", how, level)), schema)
+    return document(element("TransformationDictionary", halve), model)
 
 
 CURVES = {
@@ -55,6 +58,9 @@ CURVES = {
     "logged": (call("ln", call("+", call("abs", X), 1.0)), lambda x: np.log(abs(x) + 1)),
     "floored": (call("floor", X), math.floor),
     "chosen": (call("if", call("lessThan", X, 0.0), 1.0, X), lambda x: 1 if x < 0 else x),
+    "thresholded": (call("threshold", X, 0.5), lambda x: float(x > 0.5)),
+    "nudged": (call("+", X, call("*", 1e-5, call("abs", X))), lambda x: x + 1e-5 * abs(x)),
+    "defined": (call("halve", call("+", X, 1.0)), lambda x: (x + 1) / 2),
     "scaled": (scaling((-1, 0), (3, 1)), lambda x: (x + 1) / 4),
     "peaked": (
         scaling((-1, 0), (0, 1), (1, 0), outliers="asExtremeValues"),
@@ -109,3 +115,8 @@ def test_a_number_outside_a_functions_domain_is_refused(read):
     assert tree.predict(pd.DataFrame({"x": [0.5, 1]})).tolist() == [1, 2]
     with pytest.raises(ValueError, match=r"row 0 .* 'x'"):
         tree.predict(pd.DataFrame({"x": [-1]}))
+
+
+def test_a_sum_that_may_fall_is_refused(read):
+    with pytest.raises(ValueError, match=r"applies '\+' to 'x' and 'x'"):
+        read(model_on(call("+", X, call("*", 2.0, call("abs", X))), "lessThan", 1))

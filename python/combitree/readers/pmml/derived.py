@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from combitree.readers.pmml.elements import Element
 from combitree.readers.pmml.fields import (
@@ -21,13 +21,19 @@ from combitree.readers.pmml.fields import (
 from combitree.readers.pmml.functions import Constant, applied, require_numbers
 from combitree.readers.thresholds import below
 
+_DECLARATIONS = ("Value", "Interval", "ParameterField")
 MOST_STEPS = 100  # Of one field, with those that it is defined through.
 
-Lookup = Callable[[Element], Field]  # Finds the field that an element's `field` names.
+
+class Lookup(NamedTuple):
+    """field: finds the one that an element's `field` names. functions: the DefineFunctions."""
+
+    field: Callable[[Element], Field]
+    functions: dict[str, Element]
 
 
 def derived_field(element: Element, lookup: Lookup) -> Field:
-    steps = [child for child in element.children if child.tag not in ("Value", "Interval")]
+    steps = [child for child in element.children if child.tag not in _DECLARATIONS]
     if len(steps) != 1:
         raise element.fault(f"must hold one expression, but holds {len(steps)}")
     wanted = element.choice("dataType", *TYPES) if "dataType" in element.attributes else None
@@ -59,15 +65,19 @@ def _expression(step: Element, wanted: str | None, lookup: Lookup, depth: int) -
     if step.tag == "Constant":
         return Constant.of(step)
     if step.tag == "Apply":
-        found = applied(step, [_expression(c, None, lookup, depth + 1) for c in step.children])
+        operands = [_expression(child, None, lookup, depth + 1) for child in step.children]
+        if defined := lookup.functions.get(step.get("function")):
+            found = _called(step, defined, operands)
+        else:
+            found = applied(step, operands)
     elif step.tag == "FieldRef":
-        found = lookup(step)
+        found = lookup.field(step)
         if "mapMissingTo" in step.attributes:
             found = found.filled(found.among([step["mapMissingTo"]], step)[0])
     elif step.tag == "NormContinuous":
-        found = _scaled(step, lookup(step))
+        found = _scaled(step, lookup.field(step))
     elif step.tag == "NormDiscrete":
-        source = lookup(step)
+        source = lookup.field(step)
         (level,) = source.among([step["value"]], step)
         found = _tabled(step, "double", source, lambda x: float(x == level), around([level]))
     elif step.tag in ("Discretize", "MapValues"):
@@ -78,6 +88,22 @@ def _expression(step: Element, wanted: str | None, lookup: Lookup, depth: int) -
     if found.size > MOST_STEPS:
         raise step.fault(f"takes its field past the limit of {MOST_STEPS} steps")
     return found
+
+
+def _called(step: Element, defined: Element, operands: list[Field | Constant]) -> Field:
+    """The file's own function. Its body may use only PMML's, so that calls cannot multiply."""
+    names = [parameter["name"] for parameter in defined.all("ParameterField")]
+    fields = [operand for operand in operands if isinstance(operand, Field)]
+    if not len(names) == len(fields) == len(operands) or len(step.attributes) > 1:
+        raise step.fault(f"must do no more than pass {len(names)} fields to its function")
+    arguments = dict(zip(names, fields, strict=True))
+
+    def argument(user: Element) -> Field:
+        if user["field"] not in arguments:
+            raise user.fault("reads a field that is not a parameter of its function")
+        return arguments[user["field"]]
+
+    return derived_field(defined, Lookup(argument, {}))
 
 
 def _scaled(step: Element, source: Field) -> Field:
@@ -118,7 +144,7 @@ def _scaled(step: Element, source: Field) -> Field:
 
 
 def _binned(step: Element, data_type: str, lookup: Lookup) -> Field:
-    require_numbers(step, source := lookup(step))
+    require_numbers(step, source := lookup.field(step))
     bins = [
         (*span_of(each.only("Interval"), source), typed(each["binValue"], data_type, each))
         for each in step.all("DiscretizeBin")
@@ -136,7 +162,7 @@ def _binned(step: Element, data_type: str, lookup: Lookup) -> Field:
 
 def _encoded(step: Element, data_type: str, lookup: Lookup) -> Field:
     pair = step.only("FieldColumnPair")
-    source, rows = lookup(pair), list(step.only("InlineTable").all("row"))
+    source, rows = lookup.field(pair), list(step.only("InlineTable").all("row"))
     key, output = (name.rpartition(":")[2] for name in (pair["column"], step["outputColumn"]))
     keys = source.among([row.only(key).text for row in rows], step)
     values = [typed(row.only(output).text, data_type, row) for row in rows]

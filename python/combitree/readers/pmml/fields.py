@@ -52,6 +52,7 @@ class Field:
     computed: its values are not the column's own.
     invalid: the invalidValueTreatment, for categories that are not declared.
     ranks: the order of an ordinal field's values.
+    slopes: bounds on how fast it rises with a numeric cell, if they are known.
     size: the steps that a value takes to compute.
     """
 
@@ -66,6 +67,7 @@ class Field:
     invalid: str = "asIs"
     ranks: dict[str, int] | None = None
     size: int = 1
+    slopes: tuple[float, float] | None = None
 
     def literal(self, text: str, element: Element) -> Any:
         """A value from the file, as it is compared with this field's."""
@@ -97,7 +99,8 @@ class Field:
         def cuts(own: Sequence[float]) -> Sequence[float]:
             return self.cuts([*own, *levels])
 
-        return replace(self, at=at, cuts=cuts, rising=False, partial=True, size=self.size + 1)
+        size = self.size + 1
+        return replace(self, at=at, cuts=cuts, rising=False, partial=True, size=size, slopes=None)
 
     def stepped(
         self, data_type: str, step: Callable[[Any], Any], levels: Sequence[float], partial: bool
@@ -152,14 +155,20 @@ class Field:
 
         rising = self.rising and breaks is None
         return replace(
-            self, data_type=data_type, at=at, cuts=cuts, rising=rising, size=self.size + 1
+            self,
+            data_type=data_type,
+            at=at,
+            cuts=cuts,
+            rising=rising,
+            size=self.size + 1,
+            slopes=None,
         )
 
     def narrowed(self) -> "Field":
         """Cast to float."""
         cast, at = self.curved("float", as_float32, None, float32_edge), self.at
         if not self.column.categorical:
-            return cast
+            return replace(cast, slopes=self.slopes)
         return replace(cast, at=lambda cell: OTHER if at(cell) is OTHER else cast.at(cell))
 
 
@@ -215,5 +224,13 @@ def field_of(column: Column) -> Field:
         at = (lambda cell: cell) if kind == "string" else as_number
         own = Field(column, kind, at, lambda _: (), mention, ranks=ranks_of(column.element))
     else:
-        own = Field(column, kind, lambda cell: cell, lambda levels: levels, mention, rising=True)
+        own = Field(
+            column,
+            kind,
+            lambda cell: cell,
+            lambda levels: levels,
+            mention,
+            rising=True,
+            slopes=(1, 1),
+        )
     return own.narrowed() if kind == "float" else own

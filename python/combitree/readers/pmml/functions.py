@@ -35,6 +35,7 @@ _CURVES: dict[str, tuple[Any, Sequence[float] | None]] = {
 }
 _ARITHMETIC = ("+", "-", "*", "/", "min", "max", "pow")
 _TESTS = ("equal", "notEqual", "isIn", "isNotIn", "isMissing", "isNotMissing", "not", *ORDERS)
+_REACH = 1e30  # A sum is held within this, so that it never adds infinities of both signs.
 
 
 class Constant(NamedTuple):
@@ -57,10 +58,12 @@ Operand = Field | Constant
 
 
 def applied(step: Element, operands: list[Operand]) -> Field:
-    name = step.required("function", *_ARITHMETIC, *_CURVES, *_TESTS, "if")
+    name = step.required("function", *_ARITHMETIC, *_CURVES, *_TESTS, "if", "threshold")
     step.choice("invalidValueTreatment", "returnInvalid")
     fields = [operand for operand in operands if isinstance(operand, Field)]
-    if len({field.column for field in fields}) != 1 or (len(fields) > 1 and name != "if"):
+    one_column = len({field.column for field in fields}) == 1
+    slopes = _slopes_of_sum(operands) if name == "+" and one_column else None
+    if not one_column or (len(fields) > 1 and name != "if" and not slopes):
         names = " and ".join(excerpt(field.column.element["name"]) for field in fields[:2])
         raise step.fault(
             f"applies {name!r} to {names or 'constants alone'}, which is not supported; a split "
@@ -68,6 +71,10 @@ def applied(step: Element, operands: list[Operand]) -> Field:
         )
     if name == "if":
         found = _chosen(step, operands)
+    elif slopes:
+        found = _summed(fields[0], fields[1], slopes)
+    elif name == "threshold":
+        found = replace(_tested(step, "greaterThan", fields[0], operands), data_type="double")
     elif name in _TESTS:
         found = _tested(step, name, fields[0], operands)
     else:
@@ -110,8 +117,41 @@ def _computed(step: Element, name: str, source: Field, operands: list[Operand]) 
             data_type = "double"
     else:
         found = source.curved("double", *_with_number(name, numbers[0], operands[0] is source))
-    found = replace(found, data_type=data_type, computed=True, mention=lambda _: None)
+    slopes = source.slopes and _slopes(name, source.slopes, numbers)
+    found = replace(
+        found, data_type=data_type, computed=True, mention=lambda _: None, slopes=slopes
+    )
     return found.narrowed() if data_type == "float" else found
+
+
+def _slopes(name: str, inner: tuple[float, float], numbers: list[float]) -> Any:
+    if name == "abs":
+        return -max(map(abs, inner)), max(map(abs, inner))
+    if name == "*":
+        return tuple(sorted(slope * numbers[0] for slope in inner))
+    return inner if name == "+" else None
+
+
+def _slopes_of_sum(operands: list[Operand]) -> tuple[float, float] | None:
+    """For two fields whose sum must rise, as does x + |x| / 100000, which precedes binning."""
+    bounds = [each.slopes for each in operands if isinstance(each, Field) and each.slopes]
+    if len(bounds) != 2 or len(operands) != 2:
+        return None
+    least, most = map(sum, zip(*bounds, strict=True))
+    return (least, most) if least > 0 else None
+
+
+def _summed(first: Field, second: Field, slopes: tuple[float, float]) -> Field:
+    def curve(x: float) -> Any:
+        held = min(max(x, -_REACH), _REACH)
+        return first.at(held) + second.at(held)
+
+    cells = Field(first.column, "double", lambda x: x, lambda cuts: cuts, first.mention, True)
+    found, size = cells.curved("double", curve, None, float), 1 + first.size + second.size
+    found = replace(found, computed=True, slopes=slopes, size=size)
+    if None not in (fillers := [first.at(None), second.at(None)]):
+        found = found.filled(sum(fillers))
+    return found.narrowed() if _common_type([first, second]) == "float" else found
 
 
 def _with_number(name: str, c: float, field_first: bool) -> tuple[Any, ...]:

@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 
 from combitree.data.labels import label_text
-from combitree.readers.pmml.derived import derived_field, span_of
+from combitree.readers.pmml.derived import Lookup, derived_field, span_of
 from combitree.readers.pmml.elements import Element
 from combitree.readers.pmml.fields import (
+    OTHER,
     TYPES,
     Column,
     Field,
@@ -27,6 +28,7 @@ class Dictionary:
     def __init__(self, root: Element) -> None:
         self.elements = _by_name(root.only("DataDictionary"), "DataField")
         self.derived = _by_name(root, "TransformationDictionary", "DerivedField")
+        self.functions = _by_name(root, "TransformationDictionary", "DefineFunction")
         self.columns: dict[str, Column] = {}  # Only those that a predicate reads.
         self._fields: dict[str, Field] = {}
 
@@ -57,13 +59,15 @@ class Scope:
             if derived is None:
                 found = (self._outer or self._dictionary).field(name, user)
             elif depth < MOST_DERIVED:
-                found = derived_field(derived, lambda e: self.field(e["field"], e, depth + 1))
+                functions = self._dictionary.functions
+                lookup = Lookup(lambda e: self.field(e["field"], e, depth + 1), functions)
+                found = derived_field(derived, lookup)
             else:
                 raise derived.fault(
                     f"is defined through itself, or through more than {MOST_DERIVED} other fields"
                 )
             if name in self._mining:
-                found = _treated(found, self._mining[name])
+                found = _treated(found, self._mining[name], self._outer is not None)
             self._fields[name] = found
         return self._fields[name]
 
@@ -112,13 +116,14 @@ def _without_marks(source: Field) -> Field:
     return source.missing_where(marks.__contains__, around(marks)) if marks else source
 
 
-def _treated(source: Field, mining: Element) -> Field:
-    """An outer model treats a value first, so the inner one sees only what it lets through."""
+def _treated(source: Field, mining: Element, inner: bool) -> Field:
+    """An outer model treats a value first. An `inner` one that names no treatment accepts that."""
     mining.choice("missingValueTreatment", "asIs", "asMean", "asMode", "asMedian", "asValue")
-    if "invalidValueReplacement" in mining.attributes:
-        raise mining.fault("has an invalidValueReplacement, which is not supported")
-    invalid = mining.choice("invalidValueTreatment", "returnInvalid", "asIs", "asMissing")
-    if not source.computed:
+    ways = "returnInvalid", "asIs", "asMissing", "asValue"
+    invalid = mining.choice("invalidValueTreatment", "asIs" if inner else ways[0], *ways)
+    if invalid == "asValue" or "invalidValueReplacement" in mining.attributes:
+        source = _with_others_replaced(source, mining)
+    elif not source.computed:
         if invalid == "asMissing" and not source.column.categorical:
             source = _within_intervals(source, mining)
         if source.column.categorical and source.invalid == "asIs":
@@ -127,6 +132,15 @@ def _treated(source: Field, mining: Element) -> Field:
     if (replacement := mining.attributes.get("missingValueReplacement")) is not None:
         source = source.filled(source.among([replacement], mining)[0])
     return source
+
+
+def _with_others_replaced(source: Field, mining: Element) -> Field:
+    if source.computed or not source.column.declared or source.invalid != "asIs":
+        raise mining.fault(
+            "has an invalidValueReplacement, which is supported only for declared categories"
+        )
+    (value,), at = source.among([mining["invalidValueReplacement"]], mining), source.at
+    return replace(source, at=lambda cell: value if cell is OTHER else at(cell), invalid="asValue")
 
 
 def _within_intervals(source: Field, mining: Element) -> Field:

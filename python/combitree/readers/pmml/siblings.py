@@ -199,6 +199,6 @@ def _halt(parent: Node, stays: bool) -> Way:
 def _cells_of(field: Field, cuts: set[float]) -> list[Any]:
     column = field.column
     if column.categorical:
-        admits_others = not column.declared or field.invalid == "asIs"
+        admits_others = not column.declared or field.invalid in ("asIs", "asValue")
         return [*column.codes, *[OTHER] * admits_others]
     return sorted(cuts | {math.inf})
