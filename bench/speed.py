@@ -8,13 +8,14 @@ Run it on an idle machine. --only keeps the shapes whose description contains TE
 import argparse
 import warnings
 
-from timing import combination, consensus, exports, files, scaling
+from timing import combination, consensus, exports, files, scaling, selection
 
 GROUPS = {
     "combination": combination.run,
     "stacking": combination.run_stacking,
     "scaling": scaling.run,
     "consensus": consensus.run,
+    "selection": selection.run,
     "files": files.run,
     "exports": exports.run,
 }

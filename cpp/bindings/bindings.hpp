@@ -54,6 +54,7 @@ void register_blend(py::module_& module);
 void register_combination(py::module_& module);
 void register_consensus(py::module_& module);
 void register_runtime(py::module_& module);
+void register_selection(py::module_& module);
 void register_table(py::module_& module);
 void register_tree(py::module_& module);
 

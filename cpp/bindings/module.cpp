@@ -9,4 +9,5 @@ PYBIND11_MODULE(_core, module) {
   register_blend(module);
   register_combination(module);
   register_consensus(module);
+  register_selection(module);
 }

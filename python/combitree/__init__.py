@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from combitree.consensus.fidelity import fidelity_path as fidelity_path
     from combitree.consensus.mallows import MallowsModel as MallowsModel
     from combitree.consensus.mixture import MallowsMixture as MallowsMixture
+    from combitree.evidence.comparing import compare as compare
     from combitree.evidence.site_counts import site_counts as site_counts
     from combitree.evidence.sites import compare_sites as compare_sites
     from combitree.export.rules import export_rules as export_rules
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from combitree.readers import read_trees as read_trees
     from combitree.saving import load as load
     from combitree.saving import save as save
+    from combitree.selection.tree import SelectionTree as SelectionTree
     from combitree.tree import Tree as Tree
 
 # Each name is imported on first use, because scikit-learn and matplotlib are slow to import.
@@ -50,6 +52,8 @@ _HOMES = {
     "export_rules": "export.rules",
     "export_sklearn": "export.scikit",
     "export_sql": "export.sql",
+    "SelectionTree": "selection.tree",
+    "compare": "evidence.comparing",
     "load": "saving",
     "save": "saving",
 }

@@ -184,3 +184,14 @@ def root_count(tree: Tree) -> float: ...
 def translated(
     tree: Tree, features: list[int], classes: list[int], codes: dict[int, list[int]], width: int
 ) -> Tree: ...
+def fit_selection(
+    table: Table,
+    regrets: NDArray[Any],
+    weights: NDArray[Any],
+    prices: NDArray[Any],
+    folds: NDArray[Any],
+    units: NDArray[Any],
+    budget: float | None,
+    options: dict[str, Any],
+    threads: int,
+) -> dict[str, Any]: ...

@@ -15,6 +15,7 @@ from combitree import (
     ConsensusTree,
     MallowsMixture,
     MallowsModel,
+    SelectionTree,
     Tree,
     read_trees,
     save,
@@ -30,6 +31,7 @@ KINDS = (
     "ConsensusTree",
     "MallowsMixture",
     "MallowsModel",
+    "SelectionTree",
 )
 
 
@@ -54,6 +56,11 @@ def example(kind):
         return CombinationTree(max_leaves=3, n_jobs=1).fit(X, y, probas)
     if kind == "BoostedCombination":
         return BoostedCombination(max_rounds=2, max_leaves=3, cv=2, n_jobs=1).fit(X, y, probas)
+    if kind == "SelectionTree":
+        errors = {
+            k: p.argmax(axis=1) != np.unique(y, return_inverse=True)[1] for k, p in probas.items()
+        }
+        return SelectionTree(3, {"first": 0.5, "second": 3.5}, 2, n_jobs=1).fit(X, errors)
     if kind == "Tree":
         return read_trees(WARDS)[0]
     forest = RandomForestClassifier(6, max_depth=2, max_features=1, random_state=1)
@@ -75,6 +82,8 @@ def answers(model):
         return [answers(tree) for tree in getattr(model, "trees_", model)]
     if isinstance(model, MallowsModel):
         return [answers(model.center), model.log_prob(model.center).tolist(), model.mean_distance]
+    if isinstance(model, SelectionTree):
+        return [model.predict(X).tolist(), model.apply(X).tolist()]
     if isinstance(model, Tree | ConsensusTree):
         X = X.assign(ward=X.ward.replace("east", "west"))
         return [model.predict(X).tolist(), model.predict_proba(X).tolist()]

@@ -9,9 +9,8 @@ from combitree import _core
 from combitree.combination.combiner import Combiner
 from combitree.combination.outputs import Outputs
 from combitree.combination.training import Arguments
-from combitree.data.labels import LabelIndex
 from combitree.data.options import check_choice
-from combitree.data.targets import encode_labels
+from combitree.data.targets import encode_classes
 
 _TO_REGRESSORS = (
     " If y is a quantity, use CombinationTreeRegressor, BoostedCombinationRegressor or "
@@ -88,18 +87,7 @@ class Classifier(Combiner):
         return self.blend_.settings["smoothing"][0]
 
     def _read_target(self, given: Arguments, rows: int) -> tuple[NDArray[Any], Outputs]:
-        known, labels = encode_labels(given.y, rows)
-        if given.classes is not None:
-            seen, known = known, encode_labels(given.classes)[0]
-            places = list(map(LabelIndex(known, "y").find, seen))
-            if None in places:
-                stray = seen.tolist()[places.index(None)]
-                raise ValueError(f"y has the label {stray!r}, which classes does not list")
-            labels = np.array(places, np.int32).take(labels)
-        if len(known) < 2:
-            raise ValueError(
-                f"y has only one class, {known.tolist()[0]!r}; there must be two or more"
-            )
+        known, labels = encode_classes(given.y, rows, given.classes)
         advice = _TO_REGRESSORS * (known.dtype.kind in "iuf" and len(known) > 2)
         if len(known) > _core.MOST_CLASSES:
             raise ValueError(

@@ -5,11 +5,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from combitree import _core
 from combitree.combination.combiner import Combiner
 from combitree.combination.outputs import Outputs
 from combitree.combination.training import Arguments
-from combitree.data.options import check_choice
+from combitree.data.options import check_choice, check_levels
 from combitree.data.targets import numeric_target
 
 
@@ -93,13 +92,4 @@ class Regressor(Combiner):
             if self.quantiles is not None:
                 raise ValueError(f'quantiles needs loss="quantile"; got loss={self.loss!r}')
             return None
-        levels = np.atleast_1d(self.quantiles)
-        sound = (
-            levels.dtype.kind == "f" and levels.ndim == 1 and 0 < len(levels) <= _core.MOST_CLASSES
-        )
-        if not (sound and (np.diff([1e-9, *levels, 1 - 1e-9]) > 0).all()):
-            raise ValueError(
-                f"quantiles must be up to {_core.MOST_CLASSES} ascending levels between 0 and 1, "
-                f"such as [0.1, 0.5, 0.9]; got {self.quantiles!r}"
-            )
-        return [float(level) for level in levels]
+        return check_levels(self.quantiles)

@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold
 
 from combitree import _core
+from combitree.data.copies import find_copies
 from combitree.data.options import check_integer
+from combitree.data.sources import Source
+from combitree.data.targets import encode_labels
 
 TRAIN, HELD_OUT = 1, 2  # Mirror Role in cpp/core/combination/fit/validation.hpp; 0 is unused.
 MOST_FOLDS = 100
@@ -34,6 +37,18 @@ class Rows:
     strata: NDArray[np.int32] | None = None
     groups: NDArray[np.int32] | None = None
     copies: NDArray[np.intp] | None = None
+
+    def units(self) -> NDArray[np.intp]:
+        """Each row's group, or else its set of copies, numbered from 0."""
+        units = self.copies if self.groups is None else self.groups
+        return np.arange(self.count) if units is None else np.unique(units, return_inverse=True)[1]
+
+
+def rows_of(source: Source, target: NDArray[Any], groups: Any) -> Rows:
+    """Without strata. Copies are looked for only if there are no groups."""
+    if groups is None:
+        return Rows(source.rows, copies=find_copies(source, target))
+    return Rows(source.rows, groups=encode_labels(groups, source.rows, "groups")[1])
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from combitree import _core
+
 
 def check_integer(name: str, value: Any, least: int, most: int = 2**31 - 1, also: str = "") -> int:
     """`also` names the other values that the caller accepts, for the message."""
@@ -67,3 +69,14 @@ def thread_count(n_jobs: Any) -> int:
     if jobs == 0:
         raise ValueError("n_jobs must not be 0; use None for every core, or 1 for one thread")
     return jobs if jobs > 0 else max(1, _cores() + 1 + jobs)
+
+
+def check_levels(quantiles: Any) -> list[float]:
+    levels = np.atleast_1d(quantiles)
+    sound = levels.dtype.kind == "f" and levels.ndim == 1 and 0 < len(levels) <= _core.MOST_CLASSES
+    if not (sound and (np.diff([1e-9, *levels, 1 - 1e-9]) > 0).all()):
+        raise ValueError(
+            f"quantiles must be up to {_core.MOST_CLASSES} ascending levels between 0 and 1, "
+            f"such as [0.1, 0.5, 0.9]; got {quantiles!r}"
+        )
+    return [float(level) for level in levels]

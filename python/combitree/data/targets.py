@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from combitree.data.cells import factorize
-from combitree.data.labels import is_missing
+from combitree.data.labels import LabelIndex, is_missing
 
 
 def as_vector(values: Any, name: str, rows: int | None = None) -> NDArray[Any]:
@@ -47,6 +47,21 @@ def encode_labels(
         raise ValueError(f"{name} mixes labels of types {', '.join(kinds)}; use one type") from None
     codes = places.astype(np.int32)
     return classes, codes if spread is None else codes.take(spread)
+
+
+def encode_classes(y: Any, rows: int, classes: Any) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """As `encode_labels`, for two or more classes. `classes` lists them all, if y lacks some."""
+    known, labels = encode_labels(y, rows)
+    if classes is not None:
+        seen, known = known, encode_labels(classes)[0]
+        places = list(map(LabelIndex(known, "y").find, seen))
+        if None in places:
+            stray = seen.tolist()[places.index(None)]
+            raise ValueError(f"y has the label {stray!r}, which classes does not list")
+        labels = np.array(places, np.int32).take(labels)
+    if len(known) < 2:
+        raise ValueError(f"y has only one class, {known.tolist()[0]!r}; there must be two or more")
+    return known, labels
 
 
 def check_weights(weights: Any, name: str, rows: int) -> NDArray[np.float64]:

@@ -76,3 +76,8 @@ def signed(number: float, sign: str = "-") -> str:
 
 def row_count(rows: float) -> str:
     return f"{rows:,.0f}" if 10 <= rows < 1e15 else number_text(round(rows, 1))
+
+
+def three_digits(number: float) -> str:
+    text = f"{number:,.0f}" if 99.95 <= abs(number) < 1e9 else f"{number:#.3g}"
+    return text.replace("-", "\N{MINUS SIGN}") if number else "0"

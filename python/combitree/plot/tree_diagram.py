@@ -12,9 +12,10 @@ from combitree.consensus.mixture import MallowsMixture
 from combitree.data.options import check_integer
 from combitree.model import Model
 from combitree.plot.combiners import unwrapped
+from combitree.selection.tree import SelectionTree
 from combitree.tree import Tree
 
-_DRAWN = (TreeLearner, ConsensusTree, MallowsMixture, MallowsModel, Tree)
+_DRAWN = (TreeLearner, ConsensusTree, MallowsMixture, MallowsModel, SelectionTree, Tree)
 
 
 def tree(
@@ -28,7 +29,7 @@ def tree(
     """Draw a tree, with each region's weights, or its leaves' class shares and splits' support.
 
     model: a CombinationTree, a LocalStackingClassifier with one, a ConsensusTree, a MallowsMixture,
-        a MallowsModel or a Tree.
+        a MallowsModel, a SelectionTree or a Tree.
     max_depth: the most levels of splits to draw. At most 64 leaves are drawn in any case.
     label: for a combination tree, the class whose weights to show; by default their mean.
     component: for a mixture, which centre to draw; by default the heaviest.

@@ -23,6 +23,7 @@ _KINDS = {
     "fidelity_path": ("consensus", ["FidelityPath"]),
     "site_counts": ("sites", ["SiteCounts"]),
     "site_report": ("sites", ["SiteReport"]),
+    "selection_tree": ("selection", ["SelectionTree"]),
 }
 _KIND_OF_CLASS = {name: kind for kind, (_, names) in _KINDS.items() for name in names}
 

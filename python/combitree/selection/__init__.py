@@ -1,0 +1,1 @@
+"""One option for each region, from a table of losses."""
