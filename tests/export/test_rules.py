@@ -14,6 +14,7 @@ from combitree import (
     CombinationTree,
     CombinationTreeRegressor,
     ConsensusTree,
+    SelectionTree,
     export_rules,
     export_sklearn,
     load,
@@ -145,3 +146,14 @@ def test_a_consensus_trees_rules_pick_out_its_leaves():
     X = table(3000, 0)
     model = ConsensusTree(max_leaves=40).fit(lambda X: signals(X) @ np.linspace(1, 2, 7), X)
     assert_rules_describe_apply(model, X)
+
+
+def test_a_selection_trees_rules_give_each_options_mean_loss():
+    X = table(3000, 0)
+    losses = pd.DataFrame({"ours": signals(X)[:, :5].sum(axis=1), "vendor": 2.4})
+    model = SelectionTree().fit(X, losses)
+    assert_rules_describe_apply(model, X)
+    means = losses.groupby(model.apply(X)).mean()
+    for each in export_rules(model):
+        assert each.values == pytest.approx(means.loc[each.leaf].to_dict())
+        assert each.prediction == means.loc[each.leaf].idxmin()

@@ -13,7 +13,7 @@ from sklearn.datasets import load_diabetes, load_wine
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, plot_tree
 
-from combitree import ConsensusTree, export_sklearn, read_trees
+from combitree import ConsensusTree, SelectionTree, export_sklearn, read_trees
 from readers.pmml_text import TRUE, compound, document, node, simple, stump, tree_model
 
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
@@ -107,3 +107,10 @@ def test_what_it_cannot_express_is_refused_by_name(read, message):
     tree = read(REFUSED[message])
     with pytest.raises(ValueError, match=f"{message}.*cannot express"):
         export_sklearn(tree)
+
+
+def test_a_selection_trees_twin_makes_its_choices():
+    X = np.random.default_rng(0).normal(size=(500, 3))
+    model = SelectionTree().fit(X, {"small": X[:, 0], "large": X[:, 1]})
+    assert model.n_leaves_ > 2
+    assert_array_equal(export_sklearn(model).predict(X), model.predict(X))

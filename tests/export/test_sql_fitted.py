@@ -11,7 +11,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from combitree import ConsensusTree, LocalStackingClassifier, export_sklearn, export_sql
+from combitree import (
+    ConsensusTree,
+    LocalStackingClassifier,
+    SelectionTree,
+    export_sklearn,
+    export_sql,
+)
 from export.untidy import signals, table
 
 
@@ -71,3 +77,13 @@ def test_a_stack_reads_its_base_models_answers_from_the_table(database):
     )
     assert_allclose(found[["p_False", "p_True"]], stack.predict_proba(X), atol=1e-9)
     assert_array_equal(found["prediction"], stack.predict(X))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_selection_tree_gives_its_choice(database, named):
+    X, later = table(2000, 0), table(300, 1, later=True)
+    losses = pd.DataFrame({"ours": signals(X)[:, :5].sum(axis=1), "the vendor's": 2.4})
+    model = SelectionTree().fit(X, losses if named else losses.to_numpy())
+    found = database.answers(model, later)
+    assert list(found) == ["prediction"] and found["prediction"].nunique() == 2
+    assert_array_equal(found["prediction"], model.predict(later))
