@@ -8,7 +8,7 @@ Run it on an idle machine. --only keeps the shapes whose description contains TE
 import argparse
 import warnings
 
-from timing import combination, consensus, exports, files, scaling, selection
+from timing import combination, consensus, explaining, exports, files, scaling, selection
 
 GROUPS = {
     "combination": combination.run,
@@ -16,6 +16,7 @@ GROUPS = {
     "scaling": scaling.run,
     "consensus": consensus.run,
     "selection": selection.run,
+    "explaining": explaining.run,
     "files": files.run,
     "exports": exports.run,
 }

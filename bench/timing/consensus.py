@@ -91,6 +91,7 @@ def time_sample(trees: int, leaves: int | None, shape: Shape) -> list[str]:
         cell(fit("mmd", X), distilling),
         cell(fit("medoid", X), distilling),
         cell(fit("mmd", None), growing),
+        cell(seconds(lambda: ConsensusTree(metric="topology", **jobs).fit(forest)), growing),
         cell(fit("mle", None), growing),
         cell(seconds(lambda: MallowsMixture(2, **jobs).fit(forest)), growing),
         versus(lambda: consensus.predict_proba(X), lambda: distilled.predict(X)),
@@ -100,7 +101,7 @@ def time_sample(trees: int, leaves: int | None, shape: Shape) -> list[str]:
 def run(only: str) -> None:
     header(
         *("Sample", "Read", "Topology", "Partition", "Matching", "MMD with X", "Medoid with X"),
-        *("MMD", "MLE", "Mixture", "Predict"),
+        *("MMD", "Topology MMD", "MLE", "Mixture", "Predict"),
     )
     for trees, leaves, shape in SAMPLES:
         name = f"{trees:,} {'shallow' if leaves else 'full'} trees, {shape}"

@@ -19,7 +19,7 @@ from combitree.consensus.rows import Rows
 from combitree.consensus.sample import Sample
 from combitree.consensus.sources import Sources
 from combitree.consensus.support import text_of
-from combitree.consensus.teacher import Study, Teacher
+from combitree.consensus.teacher import AnsweredRows, Teacher
 from combitree.data.options import check_choice, check_integer, check_number, seed_of, thread_count
 from combitree.data.targets import check_weights
 from combitree.model import Model
@@ -180,23 +180,25 @@ class ConsensusTree(Model):
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
 
-    def _prepare(self, trees: Any, rows: Rows, tree_weight: Any) -> tuple[Teacher, Study | None]:
+    def _prepare(
+        self, trees: Any, rows: Rows, tree_weight: Any
+    ) -> tuple[Teacher, AnsweredRows | None]:
         """All that does not depend on the tree's size."""
         self._options("topology" if self.metric == "auto" else self.metric)  # Refuse these early.
         sources, threads = Sources(trees), thread_count(self.n_jobs)
         by_answers = self.method == "mmd" and self.metric in ("auto", "partition", "disagreement")
         if rows.X is not None and by_answers and any(map(is_opaque, sources.each)):
             models = Models(sources, tree_weight, rows.X, self.metric == "disagreement")
-            return models, models.study(rows.weights, threads)
+            return models, models.answer_rows(rows.weights, threads)
         sample = Sample(sources, tree_weight)
         if rows.X is None:
             return sample, None
-        return sample, sample.study(sample.table(rows.X), rows.weights, threads)
+        return sample, sample.answer_rows(sample.table(rows.X), rows.weights, threads)
 
-    def _fit(self, teacher: Teacher, study: Study | None, rows: Rows) -> Self:
-        metric, threads = self._metric(teacher, study), thread_count(self.n_jobs)
+    def _fit(self, teacher: Teacher, answered: AnsweredRows | None, rows: Rows) -> Self:
+        metric, threads = self._metric(teacher, answered), thread_count(self.n_jobs)
         options, y = self._options(metric) | self._size(teacher), rows.outcomes(teacher.classes)
-        options |= {"seed": seed_of(self.random_state), "imputed": study is None}
+        options |= {"seed": seed_of(self.random_state), "imputed": answered is None}
         checks.require_classes(metric, teacher.classes)
         searches = self.method == "mmd" and metric != "topology"
         if options["min_leaf"] > 1 and not searches:
@@ -207,17 +209,17 @@ class ConsensusTree(Model):
             raise ValueError(
                 "sample_weight needs method='mmd' and metric='partition' or 'disagreement'"
             )
-        if study is not None and metric != "topology":
-            fit = fit_on_rows(teacher, study, y, options)
+        if answered is not None and metric != "topology":
+            fit = fit_on_rows(teacher, answered, y, options)
         else:
             assert isinstance(teacher, Sample)
             if metric == "topology":
-                fit = fit_by_topology(teacher, study, y, options, threads)
+                fit = fit_by_topology(teacher, answered, y, options, threads)
             else:
                 fit = fit_on_imputed_rows(teacher, options, threads)
         tree = teacher.tree(fit.tree)
-        if study is not None and searches:
-            tree = replace(tree, schema=fitted_schema(tree.schema, fit.tree, study.table))
+        if answered is not None and searches:
+            tree = replace(tree, schema=fitted_schema(tree.schema, fit.tree, answered.table))
         self._keep(tree, fit, teacher, options)
         return self
 
@@ -238,15 +240,15 @@ class ConsensusTree(Model):
         self.max_depth_ = None if features is None else options["max_depth"]
         self.medoid_index_ = None if fit.medoid is None else int(teacher.kept[fit.medoid])
 
-    def _metric(self, teacher: Teacher, study: Study | None) -> str:
-        has_rows = study is not None or teacher.rows.all()
+    def _metric(self, teacher: Teacher, answered: AnsweredRows | None) -> str:
+        has_rows = answered is not None or teacher.rows.all()
         if self.metric != "auto":
             if self.metric != "topology" and not has_rows:
                 raise checks.needs_rows(self.metric)
             return self.metric
         asks_for_paths = self.depth_weights is not None or not self.fill or self.max_leaves is None
         imputes = has_rows and self.method == "mmd" and not asks_for_paths
-        return "partition" if self.method != "mle" and (study or imputes) else "topology"
+        return "partition" if self.method != "mle" and (answered or imputes) else "topology"
 
     def _options(self, metric: str) -> dict[str, Any]:
         check_choice("method", self.method, ("mmd", "mle", "medoid"))

@@ -88,13 +88,13 @@ def fidelity_path(
         if X_test is None
         else (rows, Rows(X_test, None))
     )
-    teacher, study = consensus._prepare(model, rows, tree_weight)
+    teacher, answered = consensus._prepare(model, rows, tree_weight)
     answers, labels = teacher.answers_and_labels(test.X, thread_count(consensus.n_jobs))
     weights = np.ones(len(answers)) if test.weights is None else test.weights
     variance = np.square(answers - np.average(answers, 0, weights)).sum(axis=1)
     found: dict[int, Fidelity] = {}
     for limit in limits:
-        tree = consensus.set_params(max_leaves=limit)._fit(teacher, study, rows).tree_
+        tree = consensus.set_params(max_leaves=limit)._fit(teacher, answered, rows).tree_
         ends = tree.apply(test.X, n_jobs=consensus.n_jobs)
         gaps = np.square(tree._splits.nodes.values[ends] - answers).sum(axis=1)
         unexplained, error = _ratio_of_means(gaps, variance, weights)

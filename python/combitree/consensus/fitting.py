@@ -14,7 +14,7 @@ from combitree.consensus.leaves import observed, revalued, sparing_rare_classes,
 from combitree.consensus.regions import Regions, Summary
 from combitree.consensus.sample import Sample
 from combitree.consensus.support import Rival, SplitSupport, support_by_paths, support_on_rows
-from combitree.consensus.teacher import Study, Teacher
+from combitree.consensus.teacher import AnsweredRows, Teacher
 from combitree.tree.nodes import Nodes
 
 
@@ -30,24 +30,24 @@ class Fit:
 
 def fit_on_imputed_rows(sample: Sample, options: dict[str, Any], threads: int) -> Fit:
     (table, shuffled), rows = impute(sample, options["seed"]), sample.all_rows()
-    study, own = sample.study(table, None, threads), dict(options)
+    answered, own = sample.answer_rows(table, None, threads), dict(options)
     if options["min_leaf"] > 1:
         own["min_leaf"] = math.ceil(options["min_leaf"] * table.rows / rows)
     # Imputed features are related through the class, as all the trees together would have it. On
     # such rows one site would borrow support from the others.
-    fit = fit_on_rows(sample, study, None, own, Study(shuffled, None, threads))
+    fit = fit_on_rows(sample, answered, None, own, AnsweredRows(shuffled, None, threads))
     if fit.medoid is None:
         fit.tree = with_whole_rows(Nodes.of(fit.tree), rows)
     return fit
 
 
 def fit_by_topology(
-    sample: Sample, study: Study | None, y: Any, options: dict[str, Any], threads: int
+    sample: Sample, answered: AnsweredRows | None, y: Any, options: dict[str, Any], threads: int
 ) -> Fit:
     found = sample.core.consensus(None, options, threads)
     tree, overlay, medoid = found["tree"], found["overlay"], found.get("medoid")
     return Fit(
-        tree if medoid is not None and y is None else filled(tree, sample, study, y),
+        tree if medoid is not None and y is None else filled(tree, sample, answered, y),
         overlay["distances"],
         support_by_paths(tree, overlay, sample),
         medoid=medoid,
@@ -55,48 +55,54 @@ def fit_by_topology(
     )
 
 
-def filled(tree: _core.Tree, sample: Sample, study: Study | None, y: Any) -> _core.Tree:
+def filled(tree: _core.Tree, sample: Sample, answered: AnsweredRows | None, y: Any) -> _core.Tree:
     """A topology centre, with the values and counts of the rows if there are any."""
-    if study is None:
+    if answered is None:
         return with_whole_rows(Nodes.of(tree), sample.all_rows())
-    regions = Regions(tree, study.table, study.weights, study.threads)
-    values = _mean_answers(regions, sample.summary(regions, study), sample, study.answers)
-    nodes = revalued(regions, values, None if study.votes is None else regions.means(study.votes))
+    regions = Regions(tree, answered.table, answered.weights, answered.threads)
+    values = _mean_answers(regions, sample.summary(regions, answered), sample, answered.answers)
+    nodes = revalued(
+        regions, values, None if answered.votes is None else regions.means(answered.votes)
+    )
     return (nodes if y is None else observed(regions, nodes, y, sample.classes is not None)).build()
 
 
 def fit_on_rows(
-    teacher: Teacher, study: Study, y: Any, options: dict[str, Any], support_on: Study | None = None
+    teacher: Teacher,
+    answered: AnsweredRows,
+    y: Any,
+    options: dict[str, Any],
+    support_on: AnsweredRows | None = None,
 ) -> Fit:
     metric, classifies = options["metric"], teacher.classes is not None
     by_labels, medoid, gains = metric == "disagreement", None, {}
     if options["method"] == "medoid":
         assert isinstance(teacher, Sample)
-        found = teacher.core.consensus(study.table, options, study.threads)
+        found = teacher.core.consensus(answered.table, options, answered.threads)
         tree, medoid, keeps_values = found["tree"], found["medoid"], True
     else:
-        searched = teacher.search(study, options | {"classifies": classifies})
+        searched = teacher.search(answered, options | {"classifies": classifies})
         tree, gains = searched["tree"], searched["rivals"]
         keeps_values = searched["smoothed"] or by_labels
-    regions = Regions(tree, study.table, study.weights, study.threads)
-    summary, nodes = teacher.summary(regions, study, by_labels), regions.nodes
+    regions = Regions(tree, answered.table, answered.weights, answered.threads)
+    summary, nodes = teacher.summary(regions, answered, by_labels), regions.nodes
     if medoid is None:
-        values = _mean_answers(regions, summary, teacher, None if by_labels else study.answers)
+        values = _mean_answers(regions, summary, teacher, None if by_labels else answered.answers)
         if keeps_values:
             values = (
                 sparing_rare_classes(nodes.values, values)
                 if classifies and not by_labels
                 else nodes.values
             )
-        votes = None if by_labels or study.votes is None else regions.means(study.votes)
+        votes = None if by_labels or answered.votes is None else regions.means(answered.votes)
         nodes = revalued(regions, values, votes)
     if y is not None:
         nodes = observed(regions, nodes, y, classifies)
     distances = _distances(nodes, regions, summary, metric)
     if support_on is not None:
-        regions = Regions(tree, support_on.table, None, study.threads)
+        regions = Regions(tree, support_on.table, None, answered.threads)
         summary = teacher.summary(regions, support_on, by_labels)
-    noise = None if classifies else teacher.noise(study, y)
+    noise = None if classifies else teacher.noise(answered, y)
     alone = len(teacher.kept) == 1 and not isinstance(teacher, Sample)
     rivals = [Rival(teacher.schema.names[feature], min(gain, 1)) for feature, gain in gains.items()]
     return Fit(

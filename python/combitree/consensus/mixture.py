@@ -99,9 +99,9 @@ class MallowsMixture(Model):
         self.centers_, self.trees_, self.supports_ = [], [], []
         for centre, weights in zip(centres, shares * sample.weights, strict=True):
             component = sample.reweighted(weights)
-            study = None if table is None else component.study(table, None, threads)
-            self.centers_.append(sample.tree(filled(centre, component, study, outcomes)))
-            self.trees_.append(full._fit(component, study, rows).tree_)
+            answered = None if table is None else component.answer_rows(table, None, threads)
+            self.centers_.append(sample.tree(filled(centre, component, answered, outcomes)))
+            self.trees_.append(full._fit(component, answered, rows).tree_)
             self.supports_.append(full.support_)
         self.taus_, self.weights_ = np.array(found["taus"]), np.array(found["weights"])
         self.responsibilities_ = sample.spread(shares.T)

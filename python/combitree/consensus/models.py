@@ -16,7 +16,7 @@ from combitree.consensus.mixed_rows import donors_of, mixed_rows
 from combitree.consensus.regions import Regions, Summary
 from combitree.consensus.sample import Sample
 from combitree.consensus.sources import Sources
-from combitree.consensus.teacher import Study, Teacher
+from combitree.consensus.teacher import AnsweredRows, Teacher
 from combitree.data.cells import UnusableColumnError
 from combitree.data.labels import LabelIndex
 from combitree.data.schema import learn_schema
@@ -59,13 +59,13 @@ class Models(Teacher):
     def usual_leaves(self) -> int:
         return tuning.MOST_AUTO_LEAVES
 
-    def study(self, weights: Any, threads: int) -> Study:
+    def answer_rows(self, weights: Any, threads: int) -> AnsweredRows:
         votes = self._pooled(self._labels()) if self._has_own_labels() else None
-        return Study(self.table, weights, threads, self._pooled(self._values), votes)
+        return AnsweredRows(self.table, weights, threads, self._pooled(self._values), votes)
 
-    def search(self, study: Study, options: dict[str, Any]) -> "_core.Searched":
-        by_votes = self._by_labels and study.votes is not None
-        answers = study.votes if by_votes else study.answers
+    def search(self, answered: AnsweredRows, options: dict[str, Any]) -> "_core.Searched":
+        by_votes = self._by_labels and answered.votes is not None
+        answers = answered.votes if by_votes else answered.answers
         assert answers is not None
 
         def ask(columns: dict[int, NDArray[np.float64]], rows: int) -> NDArray[np.float64]:
@@ -83,13 +83,13 @@ class Models(Teacher):
             return found
 
         return _core.search_centre(
-            None, study.table, answers, ask, study.weights, options, study.threads
+            None, answered.table, answers, ask, answered.weights, options, answered.threads
         )
 
     def answer(self, X: Any, by_labels: bool = False) -> NDArray[np.float64]:
         return self._pooled(self._widened([m.answer(X, by_labels) for m in self._members]))
 
-    def summary(self, regions: Regions, study: Study, by_labels: bool = False) -> Summary:
+    def summary(self, regions: Regions, answered: AnsweredRows, by_labels: bool = False) -> Summary:
         each = self._labels() if by_labels else self._values
         means = [regions.end_means(values) for values in each]
         scatter = np.column_stack(
@@ -106,11 +106,11 @@ class Models(Teacher):
         answers = self.answer(X)
         return answers, (self.answer(X, True) if self._has_own_labels() else answers).argmax(axis=1)
 
-    def noise(self, study: Study, y: NDArray[Any] | None) -> NDArray[np.float64]:
+    def noise(self, answered: AnsweredRows, y: NDArray[Any] | None) -> NDArray[np.float64]:
         if y is None:
             return np.zeros(len(self.kept))
         return np.array(
-            [np.average((y - v[:, 0]) ** 2, weights=study.weights) for v in self._values]
+            [np.average((y - v[:, 0]) ** 2, weights=answered.weights) for v in self._values]
         )
 
     def _has_own_labels(self) -> bool:

@@ -12,7 +12,7 @@ from combitree.consensus.alignment import align
 from combitree.consensus.classes import known_classes, pooled_shares
 from combitree.consensus.regions import Regions, Summary
 from combitree.consensus.sources import Sources, trees_in
-from combitree.consensus.teacher import Study, Teacher
+from combitree.consensus.teacher import AnsweredRows, Teacher
 from combitree.consensus.tuning import MOST_AUTO_LEAVES
 from combitree.readers.estimators import leaf_variance
 from combitree.tree import Tree
@@ -79,24 +79,24 @@ class Sample(Teacher):
         nodes.values = (labels[:, None] == np.arange(nodes.values.shape[1])).astype(np.float64)
         return _core.Sample(nodes.build_each([s.size for s in self.structures]), self.weights, True)
 
-    def study(self, table: _core.Table, weights: Any, threads: int) -> Study:
+    def answer_rows(self, table: _core.Table, weights: Any, threads: int) -> AnsweredRows:
         self.core.keep_routes(table, threads)
         if self.classes is None:
-            return Study(table, weights, threads)
+            return AnsweredRows(table, weights, threads)
         votes = self.labelled.means(table, threads) if self.core.has_own_labels() else None
-        return Study(table, weights, threads, self._pooled_by_class(table, threads), votes)
+        return AnsweredRows(table, weights, threads, self._pooled_by_class(table, threads), votes)
 
-    def search(self, study: Study, options: dict[str, Any]) -> "_core.Searched":
-        core, answers = self.core, study.answers
-        if options["metric"] == "disagreement" and study.votes is not None:
+    def search(self, answered: AnsweredRows, options: dict[str, Any]) -> "_core.Searched":
+        core, answers = self.core, answered.answers
+        if options["metric"] == "disagreement" and answered.votes is not None:
             core, answers = self.labelled, None
         return _core.search_centre(
-            core, study.table, answers, None, study.weights, options, study.threads
+            core, answered.table, answers, None, answered.weights, options, answered.threads
         )
 
-    def summary(self, regions: Regions, study: Study, by_labels: bool = False) -> Summary:
+    def summary(self, regions: Regions, answered: AnsweredRows, by_labels: bool = False) -> Summary:
         found = (self.labelled if by_labels else self.core).overlay_on_rows(
-            regions.tree, regions.ends, study.table, study.weights, study.threads
+            regions.tree, regions.ends, answered.table, answered.weights, answered.threads
         )
         shape = len(self.kept), regions.tree.size
         return Summary(
@@ -109,17 +109,21 @@ class Sample(Teacher):
     def answers_and_labels(
         self, X: Any, threads: int
     ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-        study = self.study(self.table(X), None, threads)
-        answers = self.core.means(study.table, threads) if study.answers is None else study.answers
-        return answers, (answers if study.votes is None else study.votes).argmax(axis=1)
+        answered = self.answer_rows(self.table(X), None, threads)
+        answers = (
+            self.core.means(answered.table, threads)
+            if answered.answers is None
+            else answered.answers
+        )
+        return answers, (answers if answered.votes is None else answered.votes).argmax(axis=1)
 
-    def noise(self, study: Study, y: NDArray[Any] | None) -> NDArray[np.float64]:
+    def noise(self, answered: AnsweredRows, y: NDArray[Any] | None) -> NDArray[np.float64]:
         known = np.repeat([leaf_variance(each) for each in self._sources.each], self._sizes)
         unknown = np.isnan(known)[self.kept]
         rest = 0.0
         if y is not None and unknown.any():
-            gaps = y - self.core.means(study.table, study.threads)[:, 0]
-            rest = float(np.average(gaps**2, weights=study.weights))
+            gaps = y - self.core.means(answered.table, answered.threads)[:, 0]
+            rest = float(np.average(gaps**2, weights=answered.weights))
         return np.where(unknown, rest, known[self.kept])
 
     def _by_origin(self, values: NDArray[Any]) -> NDArray[np.float64]:

@@ -15,7 +15,7 @@ from combitree.tree import Tree
 
 
 @dataclass(frozen=True)
-class Study:
+class AnsweredRows:
     """A teacher's answers for the rows of a table, or what is needed to find them.
 
     answers: the pooled ones, (rows, width), or None if they are the plain mean of a sample's trees.
@@ -58,10 +58,10 @@ class Teacher:
     def usual_leaves(self) -> int:
         raise NotImplementedError
 
-    def search(self, study: Study, options: dict[str, Any]) -> "_core.Searched":
+    def search(self, answered: AnsweredRows, options: dict[str, Any]) -> "_core.Searched":
         raise NotImplementedError
 
-    def summary(self, regions: Regions, study: Study, by_labels: bool = False) -> Summary:
+    def summary(self, regions: Regions, answered: AnsweredRows, by_labels: bool = False) -> Summary:
         """Each member's answers in the regions, or with `by_labels` the shares of its labels."""
         raise NotImplementedError
 
@@ -71,7 +71,7 @@ class Teacher:
         """For new rows: the pooled answers, and the positions of the labels."""
         raise NotImplementedError
 
-    def noise(self, study: Study, y: NDArray[Any] | None) -> NDArray[np.float64]:
+    def noise(self, answered: AnsweredRows, y: NDArray[Any] | None) -> NDArray[np.float64]:
         """For regression: the variance of y about each member's answers, or 0 if unknown."""
         raise NotImplementedError
 
