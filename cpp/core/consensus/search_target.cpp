@@ -50,13 +50,15 @@ size_t copies_for(const Teacher& teacher, const Table& table, const Splitting& s
   if (!options.smooth || options.imputed || options.metric == Metric::matching ||
       !teacher.answers_new_rows() || table.rows < kFewestToSmooth || copies == 0)
     return 0;
-  if (teacher.sample && !mostly_detailed(*teacher.sample, options.max_leaves)) return 0;
+  const bool allows_sharpening =
+      table.rows < kFewestToSharpen && should_sharpen(teacher, table.rows * (copies + 1), options);
+  if (teacher.sample && !allows_sharpening && !mostly_detailed(*teacher.sample, options.max_leaves))
+    return 0;
   return novelty(table, splitting, workers) < kLeastNovelty ? 0 : copies;
 }
 
-bool should_sharpen(const Teacher& teacher, const Table& table, const ConsensusOptions& options) {
-  return options.sharpen && teacher.classifies && table.rows >= kFewestToSharpen &&
-         teacher.sample &&
+bool should_sharpen(const Teacher& teacher, size_t rows, const ConsensusOptions& options) {
+  return options.sharpen && teacher.classifies && rows >= kFewestToSharpen && teacher.sample &&
          (options.imputed || !mostly_detailed(*teacher.sample, options.max_leaves));
 }
 

@@ -1,6 +1,6 @@
 // How a search adjusts what it aims at. Detailed models have memorised the table, so it is
 // smoothed with synthetic rows. Coarse trees blur the borders between classes, so those are
-// sharpened.
+// sharpened, which takes many rows: synthetic ones too, if the table is small.
 #pragma once
 
 #include "consensus/options.hpp"
@@ -13,7 +13,7 @@ namespace combitree::consensus {
 size_t copies_for(const Teacher& teacher, const Table& table, const Splitting& splitting,
                   const ConsensusOptions& options, Workers& workers);
 
-bool should_sharpen(const Teacher& teacher, const Table& table, const ConsensusOptions& options);
+bool should_sharpen(const Teacher& teacher, size_t rows, const ConsensusOptions& options);
 
 // Gives each row's largest class share 1, and the others 0.
 void harden(std::vector<double>& shares, size_t width);

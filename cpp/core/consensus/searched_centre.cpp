@@ -123,10 +123,10 @@ Searched search_centre(const Teacher& teacher, const Table& table, Weights weigh
             : std::clamp(kEffortPerRow * static_cast<double>(rows), kLeastEffort, kMostEffort);
     MakeObjective objective =
         matching ? matching_objective(binned, sample->panel(kPanel), looked_at.table(), workers)
-                 : gap_objective(binned, teacher,
-                                 should_sharpen(teacher, table, options) ? sharpened(targets, width)
-                                                                         : targets,
-                                 {masses.data()}, limits.least);
+                 : gap_objective(
+                       binned, teacher,
+                       should_sharpen(teacher, rows, options) ? sharpened(targets, width) : targets,
+                       {masses.data()}, limits.least);
     std::vector<Candidate> starts;
     if (sample) starts = starts_of(*sample, binned, limits, workers);
     RootCosts roots;
