@@ -8,7 +8,6 @@
 #include "consensus/tuning.hpp"
 #include "search/local_search.hpp"
 #include "search/search_rows.hpp"
-#include "selection/least_loss.hpp"
 #include "tree/knapsack.hpp"
 #include "tree/router.hpp"
 
@@ -140,8 +139,7 @@ Searched search_centre(const Teacher& teacher, const Table& table, Weights weigh
       std::vector<double> losses(targets.size());
       for (size_t i = 0; i < losses.size(); ++i) losses[i] = masses[i / width] * (1 - targets[i]);
       roots.clear();
-      best = local_search(binned, rows,
-                          selection::least_loss_objective(binned, losses, width, limits.least),
+      best = local_search(binned, rows, least_loss_objective(binned, losses, width, limits.least),
                           {best}, {limits, effort, options.seed}, workers, &roots);
     }
     return {tree_of(best, binned, targets, width, {masses.data()}), copies > 0,

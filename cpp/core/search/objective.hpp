@@ -51,4 +51,8 @@ using MakeObjective = std::function<std::unique_ptr<Objective>()>;
 MakeObjective squared_gap_objective(const Binned& binned, const std::vector<double>& targets,
                                     size_t width, Weights weights = {}, LeastLeaf least = {});
 
+// The least of the options' summed `losses`, (rows, options), which are weighted and not negative.
+MakeObjective least_loss_objective(const Binned& binned, const std::vector<double>& losses,
+                                   size_t options, LeastLeaf least);
+
 }  // namespace combitree

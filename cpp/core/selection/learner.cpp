@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "search/local_search.hpp"
-#include "selection/least_loss.hpp"
 
 namespace combitree::selection {
 namespace {

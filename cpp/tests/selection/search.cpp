@@ -3,7 +3,7 @@
 
 #include "check.hpp"
 #include "runtime/random.hpp"
-#include "selection/least_loss.hpp"
+#include "search/objective.hpp"
 #include "selection/plan.hpp"
 #include "selection/selection.hpp"
 

@@ -1,13 +1,12 @@
-#include "selection/least_loss.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "data/histogram.hpp"
 #include "runtime/dispatch.hpp"
+#include "search/objective.hpp"
 
-namespace combitree::selection {
+namespace combitree {
 namespace {
 
 constexpr size_t kBlock = 256;
@@ -203,4 +202,4 @@ MakeObjective least_loss_objective(const Binned& binned, const std::vector<doubl
   };
 }
 
-}  // namespace combitree::selection
+}  // namespace combitree
