@@ -83,11 +83,15 @@ def cores_with_work(trees: int, leaves: int | None, rows: int) -> float:
     data = problem(Shape(rows=rows))
     forest = RandomForestClassifier(trees, max_leaf_nodes=leaves, n_jobs=-1, random_state=0)
     forest.fit(data.X[:MOST_GROWN_ON], data.y[:MOST_GROWN_ON])
-    _core.time_tasks(True)
-    start = time.perf_counter()
-    ConsensusTree().fit(forest, data.X)
-    whole = time.perf_counter() - start
-    return whole / (whole - _core.time_tasks(False))
+    runs = []
+    for _ in range(3):
+        _core.time_tasks(True)
+        start = time.perf_counter()
+        ConsensusTree().fit(forest, data.X)
+        whole = time.perf_counter() - start
+        runs.append((whole, whole - _core.time_tasks(False)))
+    whole, chain = np.min(runs, axis=0)
+    return float(whole / chain)
 
 
 def run(only: str) -> None:

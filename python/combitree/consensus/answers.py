@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from combitree.consensus.tuning import LABELLED_ROWS, STRAY_LABELS
 from combitree.data.labels import LabelIndex
-from combitree.data.subsets import count_rows
+from combitree.data.subsets import count_rows, take_rows
 from combitree.data.targets import encode_labels
 
 _MOST_BARE_LABELS = 20  # A model that lists no classes, and gives more integers, is counting.
@@ -16,6 +17,7 @@ class Answerer:
     """Made on the rows of X, for which it keeps the answers.
 
     classes: the labels, or None for numbers. values: (rows, width). labels: their indicators.
+    has_own_labels: costs or a threshold move its labels off the largest share.
     """
 
     def __init__(self, model: Any, X: Any) -> None:
@@ -43,13 +45,24 @@ class Answerer:
         if not np.isfinite(self.values).all():
             row = np.isfinite(self.values).all(axis=1).argmin()
             raise ValueError(f"the {self._name} gives no finite answer for row {row} of X; drop it")
-        self.labels = self.answer(X, True) if self._gives_labels else self._largest(self.values)
+        self.labels = self._largest(self.values)
+        self.has_own_labels = self._gives_labels and self._departs(X)
+        if self.has_own_labels:
+            self.labels = self.answer(X, True)
 
     def answer(self, X: Any, by_labels: bool) -> NDArray[np.float64]:
-        if self._proba is None or (by_labels and self._gives_labels):
+        if self._proba is None or (by_labels and self.has_own_labels):
             return self._coded(self._call(self._predict, X))
         shares = self._shares(self._call(self._proba, X))
         return self._largest(shares) if by_labels else shares
+
+    def _departs(self, X: Any) -> bool:
+        """Ties and rounding move a few labels off the largest share of any model."""
+        rows = np.linspace(0, len(self.values) - 1, min(len(self.values), LABELLED_ROWS), dtype=int)
+        labels = self._coded(self._call(self._predict, take_rows(X, rows)))
+        return bool(
+            np.mean(labels.argmax(axis=1) != self.values[rows].argmax(axis=1)) > STRAY_LABELS
+        )
 
     def _call(self, method: Any, X: Any) -> NDArray[Any]:
         given = method(X)

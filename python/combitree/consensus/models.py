@@ -114,9 +114,7 @@ class Models(Teacher):
         )
 
     def _has_own_labels(self) -> bool:
-        """Ties and rounding move a few labels off the largest share of any model."""
-        moved = (np.mean(m.labels.argmax(axis=1) != m.values.argmax(axis=1)) for m in self._members)
-        return bool(max(moved) > 0.005)
+        return any(member.has_own_labels for member in self._members)
 
     def _labels(self) -> list[NDArray[np.float64]]:
         return self._widened([member.labels for member in self._members])

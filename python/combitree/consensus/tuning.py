@@ -21,6 +21,9 @@ LEANING_RATIO, LEANING_ERRORS = 1.25, 4
 # So many rows show whether a model heeds a column. The cost grows with the square of the columns,
 # so wider tables are not probed.
 PROBE_ROWS, MOST_PROBED = 200, 256
+# A model is asked for all its labels only if, on so many rows, more than this share of them are not
+# its likeliest class. Asking doubles its work.
+LABELLED_ROWS, STRAY_LABELS = 2000, 0.005
 # A rarer category counts as missing, so that a tree lists no names or free text.
 LEAST_CATEGORY_ROWS = 3
 

@@ -1,6 +1,6 @@
 """Meta-analysis of sites' means, of which a class's rate is one kind."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,14 +45,24 @@ def pooled(rows: Floats, means: Floats, variance: float, level: float, is_rate: 
         low, high = wilson(value, variance / error if error else rows.sum(), quantile)
     else:
         low, high = value - quantile * error**0.5, value + quantile * error**0.5
-    return Pooled(value, low, high, excess / scatter if between else 0.0)
+    return Pooled(value, float(low), float(high), excess / scatter if between else 0.0)
 
 
-def wilson(rate: float, rows: float, quantile: float) -> tuple[float, float]:
+def own_intervals(
+    rows: Floats, means: Floats, variances: Floats | None, level: float
+) -> tuple[Floats, Floats]:
+    """Each site's: Wilson's for rates, which have no `variances`, and else Student's."""
+    if variances is None:
+        return wilson(means, rows, special.ndtri((1 + level) / 2))
+    reach = special.stdtrit(rows - 1, (1 + level) / 2) * np.sqrt(ratio(variances, rows - 1))
+    return means - reach, means + reach
+
+
+def wilson(rate: Any, rows: Any, quantile: float) -> tuple[Any, Any]:
     pull = quantile**2 / rows
     reach = (pull * rate * (1 - rate) + pull**2 / 4) ** 0.5
     low, high = ((rate + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
-    return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
+    return np.minimum(np.maximum(low, 0), rate), np.minimum(np.maximum(high, rate), 1)
 
 
 def odd_ones(rows: Floats, means: Floats, variances: Floats | None, level: float) -> list[int]:

@@ -10,7 +10,7 @@ import numpy as np
 from combitree.data.labels import LabelIndex, label_text
 from combitree.data.options import check_number
 from combitree.evidence.site_counts import SiteCounts, fingerprint_of, tree_of
-from combitree.evidence.site_pooling import odd_ones, pooled
+from combitree.evidence.site_pooling import odd_ones, own_intervals, pooled
 from combitree.tree import Tree
 
 
@@ -121,14 +121,11 @@ def compare_sites(
             else:
                 variance = n @ variances[has, at] / max(n.sum() - len(n), 1)
             estimate = pooled(n, values, variance, level, is_rate)
-            for site, own, value in zip(has, n, values, strict=True):
-                spread = (
-                    value * (1 - value)
-                    if variances is None
-                    else variances[site, at] * own / max(own - 1, 1)
-                )
-                alone = pooled(np.array([own]), np.array([value]), spread, level, is_rate)
-                sites[names[site]] = SiteValue(int(own), *alone[:3])
+            bounds = own_intervals(
+                n, values, None if variances is None else variances[has, at], level
+            )
+            columns = (each.tolist() for each in (has, n.astype(int), values, *bounds))
+            sites = {names[site]: SiteValue(*own) for site, *own in zip(*columns, strict=True)}
         label = None if tree.classes is None else label_text(tree.classes[column])
         withheld = tuple(name for name in names if leaf in given[name].withheld)
         leaves.append(
