@@ -20,7 +20,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
-from combitree import ConsensusTree, fidelity_path
+from combitree import ConsensusTree, fidelity_path, read_trees
 
 
 def patients(rows, seed):
@@ -107,6 +107,20 @@ def test_a_models_own_threshold_sets_the_labels(data):
     model = FixedThresholdClassifier(LogisticRegression(), threshold=0.1).fit(X, target > 0)
     for metric in ("partition", "disagreement"):
         assert ConsensusTree(metric=metric).fit(model, X).score(X, model.predict(X)) > 0.9
+
+
+def test_a_threshold_around_a_forest_sets_its_trees_labels(data):
+    X, target, _ = data
+    forest = RandomForestClassifier(1, max_depth=3, random_state=0)
+    model = FixedThresholdClassifier(forest, threshold=0.1).fit(X, target > 0)
+    assert (read_trees(model)[0].predict(X) == model.predict(X)).all()
+    assert (model.predict(X) != model.estimator_.predict(X)).any()
+
+
+def test_integers_as_large_as_timestamps_are_split():
+    X = pd.DataFrame({"stamp": 1_700_000_000 * 10**9 + np.arange(200) * 10**14})
+    forest = RandomForestClassifier(9, random_state=0).fit(X, X.index >= 80)
+    assert ConsensusTree(max_leaves=2).fit(forest, X).score(X, X.index >= 80) > 0.98
 
 
 def test_a_rows_weight_counts_like_copies_of_it(data, regression_forest):

@@ -1,6 +1,7 @@
 """Threads, fork and Ctrl-C leave the process and any earlier fit usable."""
 
 import multiprocessing
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -75,3 +76,23 @@ def test_ctrl_c_ends_a_long_prediction():
     expected = tree.predict(X[:1])
     interrupt(lambda: tree.predict(X), "route")
     assert_array_equal(tree.predict(X[:1]), expected)
+
+
+SPARSE_FIT = """
+import resource
+import numpy as np, scipy.sparse
+from sklearn.ensemble import ExtraTreesClassifier
+from combitree import ConsensusTree
+rng = np.random.default_rng(0)
+X = scipy.sparse.random(3000, 20_000, density=0.002, format="csr", random_state=rng)
+forest = ExtraTreesClassifier(20, random_state=0).fit(X, rng.integers(2, size=3000))
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+ConsensusTree(n_jobs=1).fit(forest, X)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems count memory in other units")
+def test_a_sparse_table_is_never_made_dense():
+    kilobytes = int(subprocess.check_output([sys.executable, "-c", SPARSE_FIT]))
+    assert kilobytes * 1024 < 3000 * 20_000 * 8 / 2
