@@ -57,6 +57,28 @@ size_t copies_for(const Teacher& teacher, const Table& table, const Splitting& s
   return novelty(table, splitting, workers) < kLeastNovelty ? 0 : copies;
 }
 
+StandIns stand_ins_for(const Teacher& teacher, const Table& table, const ConsensusOptions& options,
+                       Workers& workers) {
+  if (!options.smooth || options.imputed || options.metric != Metric::partition ||
+      !teacher.sample || 2 * table.rows <= kEnoughRows)
+    return {};
+  StandIns stand_ins(teacher.sample->size());
+  workers.run(stand_ins.size(), [&](size_t t, size_t) {
+    const Tree& tree = *teacher.sample->trees[t];
+    const double rows = tree.node(0).count,
+                 per_leaf = rows / static_cast<double>(options.max_leaves);
+    const double least = std::min(kStandInRows, kStandInShare * per_leaf);
+    if (rows >= least * static_cast<double>(tree.n_leaves())) return;
+    std::vector<int32_t>& own = stand_ins[t];
+    own.resize(tree.size());
+    for (size_t i = 0; i < tree.size(); ++i)
+      if (const Node& at = tree.node(i); !at.is_leaf())
+        for (const int32_t child : {at.left, at.right})
+          own[child] = tree.node(child).count < least ? own[i] : child;
+  });
+  return stand_ins;
+}
+
 bool should_sharpen(const Teacher& teacher, size_t rows, const ConsensusOptions& options) {
   return options.sharpen && teacher.classifies && rows >= kFewestToSharpen && teacher.sample &&
          (options.imputed || !mostly_detailed(*teacher.sample, options.max_leaves));

@@ -13,6 +13,11 @@ namespace combitree::consensus {
 size_t copies_for(const Teacher& teacher, const Table& table, const Splitting& splitting,
                   const ConsensusOptions& options, Workers& workers);
 
+// A table too large for synthetic rows is smoothed more cheaply: a leaf of a few rows, which
+// repeats their labels, is answered for by a node above it.
+StandIns stand_ins_for(const Teacher& teacher, const Table& table, const ConsensusOptions& options,
+                       Workers& workers);
+
 bool should_sharpen(const Teacher& teacher, size_t rows, const ConsensusOptions& options);
 
 // Gives each row's largest class share 1, and the others 0.

@@ -102,6 +102,8 @@ Searched search_centre(const Teacher& teacher, const Table& table, Weights weigh
   std::vector<int32_t> features;
   for (const FeatureBins& bins : splitting.bins) features.push_back(bins.feature);
 
+  const StandIns stand_ins = stand_ins_for(teacher, table, options, workers);
+
   for (size_t copies = copies_for(teacher, table, splitting, options, workers);; copies = 0) {
     // Matching sends the rows looked at down the sample's trees, so it keeps all their features.
     SearchRows looked_at(table, matching ? features_of(sample->trees) : features, most,
@@ -110,7 +112,7 @@ Searched search_centre(const Teacher& teacher, const Table& table, Weights weigh
     const Rows real = looked_at.real();
     const size_t rows = looked_at.table().rows;
     const Binned binned(looked_at.table(), splitting.bins, workers);
-    std::vector<double> targets = teacher.answers_for(looked_at, workers), masses(rows);
+    std::vector<double> targets = teacher.answers_for(looked_at, stand_ins, workers), masses(rows);
     for (size_t row = 0; row < rows; ++row) masses[row] = weights[real[row % real.size]];
     if (by_labels) harden(targets, width);
 

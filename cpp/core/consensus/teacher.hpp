@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "consensus/sample.hpp"
+#include "consensus/metrics/partition.hpp"
 #include "search/search_rows.hpp"
 
 namespace combitree::consensus {
@@ -19,7 +19,8 @@ struct Teacher {
 
   bool answers_new_rows() const { return ask || !answers; }
   // For the real rows and then the synthetic ones, (rows, width).
-  std::vector<double> answers_for(const SearchRows& rows, Workers& workers) const;
+  std::vector<double> answers_for(const SearchRows& rows, const StandIns& stand_ins,
+                                  Workers& workers) const;
 };
 
 }  // namespace combitree::consensus

@@ -28,6 +28,9 @@ constexpr size_t kScoutLeaves = 8;
 constexpr size_t kEnoughRows = 18000, kMostCopies = 20, kFewestToSmooth = 50;
 // A tree with a leaf of so few rows has memorised them.
 constexpr double kFewRows = 3;
+// On larger tables a node answers only if it has so many rows, or this share of a consensus leaf's.
+// Larger nodes would blur the borders.
+constexpr double kStandInRows = 12, kStandInShare = 1.0 / 16;
 // If a new row is this unlikely to differ from all in the table, those are the rows to fit.
 constexpr double kLeastNovelty = 0.1;
 // Smoothing is undone if it fits the real rows this much worse than cross-validation expects.

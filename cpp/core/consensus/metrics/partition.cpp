@@ -40,11 +40,14 @@ COMBITREE_KERNEL void add_values(const double* __restrict values, const int32_t*
 
 // route(t, nodes) writes where tree t sends the block's `count` rows.
 template <class Route>
-void block_means(const Sample& sample, size_t count, double* out, Route route) {
+void block_means(const Sample& sample, size_t count, const StandIns& stand_ins, double* out,
+                 Route route) {
   std::fill_n(out, count * sample.width(), 0.0);
   int32_t nodes[Router::kBlock];
   for (size_t t = 0; t < sample.size(); ++t) {
     route(t, nodes);
+    if (t < stand_ins.size() && !stand_ins[t].empty())
+      for (size_t i = 0; i < count; ++i) nodes[i] = stand_ins[t][nodes[i]];
     dispatch<add_values>(sample.trees[t]->value(0), &nodes[0], count, sample.width(),
                          sample.weights[t], out);
   }
@@ -103,20 +106,20 @@ size_t free_width(const Trees& trees) {
   return 1;
 }
 
-void mean_values(const Sample& sample, const Table& table, Rows rows, Workers& workers,
-                 double* out) {
+void mean_values(const Sample& sample, const Table& table, Rows rows, Workers& workers, double* out,
+                 const StandIns& stand_ins) {
   const std::vector<int32_t> features = features_of(sample.trees);
   std::vector<std::optional<Router>> routers(workers.size());
   workers.run_ranges(rows.size, Router::kBlock, [&](size_t begin, size_t end, size_t thread) {
     const Rows block = rows.part(begin, end - begin);
     double* means = out + begin * sample.width();
     if (sample.routed == &table)
-      return block_means(sample, block.size, means, [&](size_t t, int32_t* nodes) {
+      return block_means(sample, block.size, stand_ins, means, [&](size_t t, int32_t* nodes) {
         for (const Row row : block) *nodes++ = (*sample.routes)[t * table.rows + row];
       });
     Router& router = routers[thread] ? *routers[thread] : routers[thread].emplace(table, features);
     router.load(block);
-    block_means(sample, block.size, means,
+    block_means(sample, block.size, stand_ins, means,
                 [&](size_t t, int32_t* nodes) { router.route(*sample.trees[t], nodes); });
   });
 }
@@ -161,7 +164,7 @@ std::vector<double> gaps_to_mean(const Trees& candidates, const Sample& sample, 
       workers.check();
       const size_t count = std::min(Router::kBlock, last - begin);
       router.load(begin, begin + count);
-      block_means(sample, count, means.data(),
+      block_means(sample, count, {}, means.data(),
                   [&](size_t t, int32_t* ends) { router.route(*sample.trees[t], ends); });
       for (size_t i = 0; i < candidates.size(); ++i) {
         router.route(*candidates[i], nodes);
