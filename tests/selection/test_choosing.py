@@ -42,7 +42,7 @@ def test_a_pocket_is_found_though_no_single_cut_changes_the_choice():
 def test_noise_seldom_earns_a_split():
     rng = np.random.default_rng(0)
     fits = [SelectionTree().fit(rng.random((300, 5)), rng.random((300, 3))) for _ in range(30)]
-    assert sum(model.n_leaves_ > 1 for model in fits) <= 6
+    assert sum(model.n_leaves_ > 1 for model in fits) <= 3
 
 
 @pytest.mark.parametrize("grouped", [False, True])
@@ -53,7 +53,7 @@ def test_copies_and_groups_are_not_taken_for_evidence(grouped):
         X, losses = rng.random((100, 3))[groups], rng.random((100, 2))[groups]
         X += grouped * 1e-6 * rng.random(X.shape)
         split += SelectionTree().fit(X, losses, groups=groups if grouped else None).n_leaves_ > 1
-    assert split <= 7
+    assert split <= 3
 
 
 def test_ids_do_not_crowd_out_the_real_splits():
@@ -64,7 +64,7 @@ def test_ids_do_not_crowd_out_the_real_splits():
     assert "size" in text and "run" not in text and "batch" not in text
 
 
-def test_a_large_table_gets_its_threshold_between_the_right_two_rows():
+def test_a_larger_table_gets_its_threshold_between_the_right_two_rows():
     x = np.random.default_rng(0).random((30_000, 1))
     model = SelectionTree().fit(x, np.c_[x > 0.3137, x <= 0.3137])
     assert (model.n_leaves_, model.loss_) == (2, 0)

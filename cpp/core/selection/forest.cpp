@@ -102,9 +102,7 @@ class Forest::Grower {
  private:
   // A small node has few cuts to tell apart, so it tries fewer.
   Offer best_of_some(Rows rows) {
-    const size_t wanted = std::min<size_t>(
-        2 * rows.size,
-        std::max<size_t>(kLeastTried, static_cast<size_t>(kTriedPerFeature * binned_.slots())));
+    const size_t wanted = std::min<size_t>(2 * rows.size, std::max(kLeastTried, binned_.slots()));
     Offer best;
     for (size_t tried = 0, draws = 0; tried < wanted && draws < 4 * wanted; ++draws) {
       const auto slot = static_cast<uint32_t>(random_.below(binned_.slots()));

@@ -10,12 +10,12 @@ namespace combitree::selection {
 constexpr size_t kLessonRows = 16384, kMostCopies = 16;
 // The forest draws from so many features, and the search then from the strongest of those. The rest
 // would only offer it noise to fit.
-constexpr size_t kForestFeatures = 256, kSearchFeatures = 32;
+constexpr size_t kForestFeatures = 256, kSearchFeatures = 64;
 // Enough for a smooth mean. The forest labels rows for a tree of a few leaves, and needs no finer
 // grain.
 constexpr size_t kTreesPerFold = 20, kForestLeaves = 512;
-// A node of the forest tries this many random cuts for each feature, and at least kLeastTried.
-constexpr double kTriedPerFeature = 0.3;
+// A node of the forest tries a random cut for each feature, and at least so many. With a third as
+// many, wide tables got worse trees.
 constexpr size_t kLeastTried = 6;
 // From none to nearly a stump's worth, in steps too fine to matter between.
 constexpr float kShrinkages[] = {0, 8, 32, 128, 512, 2048};
@@ -29,14 +29,15 @@ constexpr double kCategoryEvidence = 2;
 constexpr size_t kHeldOutRows = 32768;
 // Every size up to this is tried, and then sizes a quarter apart.
 constexpr size_t kEverySize = 16;
-// A held-out lead of under so many standard errors is taken for noise.
-constexpr double kNoise = 1;
-// But on few rows nearly every lead is, so a smaller tree may give up only this share of the gain.
-constexpr double kGainForgone = 0.02;
+// A held-out lead is clear at so many standard errors. Many sizes are compared, so one would often
+// be luck.
+constexpr double kClear = 2;
+// The share of the gain that a smaller tree may give up: as estimated, and with a forest, at worst.
+constexpr double kGainForgone = 0.02, kGainRisked = 0.03;
 
 // The search's effort, in rough nanoseconds, and for a large table that for each row. More fits the
 // training rows better, and new ones no better.
-constexpr double kEffort = 1e8, kEffortPerRow = 1e3;
+constexpr double kEffort = 2e8, kEffortPerRow = 1e3;
 // Trees that trace the trade between cost and loss, and further ones that close in on a budget.
 // Each gets a share of the effort.
 constexpr size_t kPathSteps = 10, kBudgetSteps = 6;

@@ -1,5 +1,6 @@
 #include "selection/validation.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -11,6 +12,13 @@ namespace combitree::selection {
 namespace {
 
 using Choices = std::vector<uint32_t>;  // For each real row that is held out.
+
+struct Lead {
+  double mean, error;
+
+  bool is_clear() const { return mean > kClear * error; }
+  double at_most() const { return mean + kClear * error; }
+};
 
 std::vector<size_t> sizes_up_to(size_t most) {
   std::vector<size_t> sizes{1};
@@ -70,8 +78,8 @@ class Trial {
     return Choices(problem_.rows(), plan_of(std::move(leaf), problem_, rate_).choices[0]);
   }
 
-  // True if `one` loses less than `other` by more than noise, whose standard error goes by units.
-  bool beats(const Choices& one, const Choices& other) const {
+  // How much less `one` loses than `other`. The standard error goes by units.
+  Lead lead(const Choices& one, const Choices& other) const {
     const double lead = mean(other, rate_) - mean(one, rate_);
     std::vector<double> gaps(problem_.n_units);
     for (const Row row : rows_)
@@ -79,7 +87,7 @@ class Trial {
           loss(row, other, rate_) - loss(row, one, rate_) - lead * problem_.weights[row];
     const double spread =
         std::sqrt(std::inner_product(gaps.begin(), gaps.end(), gaps.begin(), 0.0));
-    return lead * Weights{problem_.weights.data()}.total(rows_) > kNoise * spread;
+    return {lead, spread / Weights{problem_.weights.data()}.total(rows_)};
   }
 
  private:
@@ -108,18 +116,24 @@ Verdict validate(const Problem& problem, const Lessons& lessons, double rate,
   });
   verdict.synthetic =
       lessons.has_synthetic_rows() &&
-      !trial.beats(tried[0][trial.best_of(tried[0])], tried[1][trial.best_of(tried[1])]);
+      !trial.lead(tried[0][trial.best_of(tried[0])], tried[1][trial.best_of(tried[1])]).is_clear();
   const std::vector<Choices>& chosen = tried[verdict.synthetic];
   for (const Choices& choices : chosen) verdict.regrets.push_back(trial.mean(choices, 0));
   const Choices& best = chosen[trial.best_of(chosen)];
   // One leaf is judged by the option that is best on the held-out rows themselves. Among equals,
   // that which is best on the other rows does worse than chance, and any tree would seem to beat
   // it.
-  if (!trial.beats(best, trial.best_single())) return verdict;
-  const double least = trial.mean(best, rate);
-  const double enough = least + kGainForgone * (trial.mean(chosen[0], rate) - least);
-  size_t s = 1;
-  while (trial.mean(chosen[s], rate) > enough || trial.beats(best, chosen[s])) ++s;
+  const Lead gain = trial.lead(best, trial.best_single());
+  if (!gain.is_clear()) return verdict;
+  // On real rows alone, a needless leaf fits noise, so leaves must prove their worth. A forest
+  // makes them nearly harmless, and so few rows could prove little, so it is their lack that must.
+  const auto is_enough = [&](const Choices& choices) {
+    if (verdict.synthetic)
+      return trial.lead(chosen.back(), choices).at_most() <= kGainRisked * gain.mean;
+    const Lead lost = trial.lead(best, choices);
+    return !lost.is_clear() && lost.mean <= kGainForgone * gain.mean;
+  };
+  const auto s = std::find_if(chosen.begin() + 1, chosen.end(), is_enough) - chosen.begin();
   verdict.leaves = verdict.sizes[s];
   return verdict;
 }
