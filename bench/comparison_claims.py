@@ -57,12 +57,15 @@ if __name__ == "__main__":
     seeds = range(int(sys.argv[1]) if sys.argv[1:] else 200)
     false = {
         title: {
-            name: np.mean([claims(draw(seed, **shape), regions) for seed in seeds])
+            name: np.mean([claims(draw(seed, **shape), regions) for seed in range(count)])
             for name, shape in EQUAL.items()
         }
-        for title, regions in {"false winner, found regions": None, "five given": 0}.items()
+        for title, regions, count in [
+            ("false winner, found regions", None, len(seeds)),
+            ("five given", 0, 10 * len(seeds)),
+        ]
     }
     print(pd.DataFrame(false).to_markdown(floatfmt=".1%"), end="\n\n")
-    for rows in 1000, 2000, 4000:
-        share = np.mean([share_named(draw(seed, rows, pocket=True)) for seed in seeds])
+    for rows in 1000, 4000:
+        share = np.mean([share_named(draw(seed, rows, pocket=True)) for seed in seeds[:50]])
         print(f"With a pocket and {rows:,} rows, {share:.0%} of them get their true winner.")
