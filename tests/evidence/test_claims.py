@@ -30,7 +30,7 @@ def test_equal_models_seldom_get_a_winner(shape, regions):
     for _ in range(40):
         X, y, answers, groups = rivals(rng, **shape)
         wrong += claims(compare(X, y, answers, regions=regions, groups=groups, level=0.9))
-    assert wrong <= 6
+    assert wrong <= 8  # Four are expected, and more than eight once in 60 times.
 
 
 def test_copies_of_a_row_count_once():
