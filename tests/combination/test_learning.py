@@ -12,7 +12,7 @@ from combitree import BoostedCombination, CombinationTree
 from experts import experts, log_loss
 
 
-def inputs_of(probas, smoothing=0.002):
+def inputs_of(probas, smoothing=0.001):
     if probas.shape[-1] > 2:
         return np.log(probas + smoothing)
     return np.log((probas + smoothing) / (1 - probas + smoothing)) / 2

@@ -115,11 +115,12 @@ Block::Block(const Inputs& all, Rows some, bool intercept, size_t output,
   }
 }
 
-void Block::evaluate(const Inputs& all, const double* coefficients) {
+void Block::evaluate(const Inputs& all, const double* coefficients, bool is_root) {
   std::fill_n(scores_, outputs * stride, 0.0f);
   for (size_t output = 0; output < outputs; ++output) {
     float* own = scores_ + output * stride;
-    for (size_t i = 0; all.batches && i < rows.size; ++i) own[i] = all.offset(output, rows[i]);
+    for (size_t i = 0; all.batches && (is_root || !all.offsets_only_at_root) && i < rows.size; ++i)
+      own[i] = all.offset(output, rows[i]);
     dispatch<add_scores>(+(u + output * inputs * stride), coefficients + output * inputs, inputs,
                          stride, own);
   }

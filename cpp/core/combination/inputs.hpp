@@ -33,8 +33,9 @@ class Inputs {
     return batches ? offsets[batches[row] * outputs_ + output] : 0;
   }
 
-  const uint8_t* batches = nullptr;  // For each row, or null.
-  std::vector<float> offsets;        // (batches, outputs)
+  const uint8_t* batches = nullptr;   // For each row, or null.
+  bool offsets_only_at_root = false;  // Then they count only while the global blend is fitted.
+  std::vector<float> offsets;         // (batches, outputs)
 
  private:
   void rescale_weights(const Observations& seen);
@@ -54,7 +55,7 @@ struct Block {
         const std::vector<size_t>& models, Scratch& scratch);
 
   // Fills in g, h and value under these coefficients.
-  void evaluate(const Inputs& inputs, const double* coefficients);
+  void evaluate(const Inputs& inputs, const double* coefficients, bool is_root = false);
   // The weighted sum of a line.
   double total(const float* line) const;
 

@@ -2,13 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 
 namespace combitree::tuning {
-inline double knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
 
 // Losses
 
@@ -16,22 +11,23 @@ inline double knob(const char* name, double usual) {
 constexpr size_t kSettingRows = 8192;
 // The smoothing of probabilities is at most this, and at most a share of the rarest class's rate
 // and of the best model's loss a class: more would flatten probabilities that matter.
-inline const double kMostSmoothing = knob("S_MOST", 0.002), kSmoothingShare = 0.02,
-                    kSmoothingLoss = knob("S_LOSS", 0.02);
+constexpr double kMostSmoothing = 0.001, kSmoothingShare = 0.02, kSmoothingLoss = 0.05;
 // Errors and gaps count as wild past this many times their ninth decile: 6.6 normal deviations.
-inline const double kWild = knob("WILD", 4);
+constexpr double kWild = 4;
 // Where forecasts are clipped, it is at this many median deviations from the row's median, and
 // only if that lowers the loss by this share.
-inline const double kClip = knob("CLIP", 2), kClipGain = knob("CLIP_GAIN", 0.01);
+constexpr double kClip = 2, kClipGain = 0.01;
+// Series count alike once their scale explains this much variance of the log of a row's error.
+constexpr double kScalesDiffer = 1;
 // The pinball loss's corner is rounded over this share of a typical error.
-inline const double kCorner = knob("CORNER", 0.3);
+constexpr double kCorner = 0.3;
 
 // The global blend
 
 // With fewer independent rows than this for each coefficient, its prior is chosen by validation.
-inline const double kRowsToTrustPrior = knob("TRUST", 250);
-// A prior is made firmer by this factor at a time, and a model left out of it by this one.
-inline const double kFirmer = 6, kLeftOut = 256;
+constexpr double kRowsToTrustPrior = 250;
+// A model that is left out of the prior is held this many times as firmly.
+constexpr double kLeftOut = 256;
 
 // The scan
 
@@ -48,7 +44,7 @@ constexpr double kLeastSampled = 5;
 // One tree
 
 // A child takes this much of its Newton step: the split was chosen for that step, and overrates it.
-inline const double kChildStep = knob("CHILD", 0.7);
+constexpr double kChildStep = 0.7;
 // The shrinkages to try, in rows, the usual one first. Past so many rows the choice is immaterial.
 constexpr double kNewtonShrinkages[] = {20, 6, 80}, kBrierShrinkages[] = {120, 30, 500};
 constexpr size_t kMostRowsToTune = 100000;
@@ -59,22 +55,23 @@ constexpr double kAlike = 0.7;
 
 // Up to so many rows the defaults are these. More rows make each step surer, so it can be longer,
 // and they are sampled, so each stands for several and needs more shrinkage.
-inline const double kSmallTable = 10000, kLearningRate = knob("RATE", 0.15),
-                    kRateGrowth = knob("GROWTH", 0.08), kMostRate = 0.3,
-                    kBoostShrinkage = knob("BSHRINK", 25);
+constexpr double kSmallTable = 10000, kLearningRate = 0.15, kRateGrowth = 0.08, kMostRate = 0.3,
+                 kBoostShrinkage = 25;
+// Rows that depend on one another make a step less sure: the rate falls by this power of that.
+constexpr double kRateDependence = 0.25;
 // Each tree sees some of the columns, bin boundaries, models and rows. That is quicker, and the sum
 // is smoother.
-inline const double kColumnShare = knob("COLS", 0.7);
+constexpr double kColumnShare = 0.7;
 constexpr size_t kBoundaryStep = 4, kMostRoundModels = kMostFullInputs - 1;
-inline const double kRoundBase = 4096, kRoundRate = knob("RROWS", 256);
-// A row of middling importance is always taken, and one of less with this times its importance.
-inline const double kMostSampling = knob("SAMPLING", 2);
+constexpr double kRoundBase = 4096, kRoundRate = 256;
+// Even in a small table, a row is taken with a probability of at most this times its importance.
+constexpr double kMostSampling = 10;
 // A feature is important by what its held-out credit exceeds so many standard errors.
 constexpr double kChanceCredit = 2;
 // It stops once the held-out loss has not fallen by this share in so many whole steps.
-inline const double kLeastProgress = 1e-4, kPatience = knob("PATIENCE", 2);
+constexpr double kLeastProgress = 1e-4, kPatience = 2;
 // It then goes on for this share of its rounds, on every row. An average of the folds' models
 // overfits later than they do.
-inline const double kLastRounds = knob("LAST", 0.2);
+constexpr double kLastRounds = 0.2;
 
 }  // namespace combitree::tuning

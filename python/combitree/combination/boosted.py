@@ -96,7 +96,7 @@ class BoostedCombinationRegressor(Regressor, BoostingLearner):
         quantiles: Any = None,
         max_rounds: int = 1000,
         learning_rate: float | str = "auto",
-        max_leaves: int = 12,
+        max_leaves: int = 24,
         min_samples_leaf: int = 5,
         shrinkage: float | str = "auto",
         cv: Any = "auto",

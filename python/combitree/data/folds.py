@@ -19,6 +19,7 @@ TRAIN, HELD_OUT = 1, 2  # Mirror Role in cpp/core/combination/fit/validation.hpp
 MOST_FOLDS = 100
 # With cv="auto", folds are added until about this many rows have been held out.
 _ENOUGH_HELD_OUT = 12_000
+_TIME_BLOCKS = 12  # Few, so that each outlasts most of what neighbours in time have in common.
 _MANY_GROUPS = 1000  # So many even out by themselves when dealt at random.
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
@@ -166,9 +167,12 @@ def _of_splits(splits: list[Split], rows: Rows) -> Folds:
     if gap < 0 and (rows.groups is not None or (roles == HELD_OUT).any(axis=0).all()):
         return _by_units(roles, rows, False)
     # Folds that hold out only some rows follow time, and neighbours in time are alike.
-    held_out = np.concatenate([test for _, test in splits])
-    blocks = np.zeros(rows.count, np.uint8)
-    blocks[held_out] = np.arange(len(held_out)) * _core.BLOCKS // max(len(held_out), 1)
+    times = np.zeros(rows.count, np.intp)
+    for index, (_, test) in enumerate(splits):
+        times[test] = index + 1
+    blocks = np.empty(rows.count, np.uint8)
+    order = np.argsort(times, kind="stable") if gap < 0 else slice(None)
+    blocks[order] = np.arange(rows.count) * _TIME_BLOCKS // rows.count
     return Folds(roles, False, blocks, gap=gap)
 
 

@@ -87,10 +87,11 @@ Booster::Booster(const Fit& fit, RoundOptions options, const Fold* fold, std::ve
       const double* own = &start_[output * (models + 1)];
       for (size_t row = begin; row < end; ++row)
         scores_.data()[output * stride + row] =
-            row >= inputs_.rows() ? 0
-                                  : static_cast<float>(std::inner_product(
-                                        own + 1, own + 1 + models, inputs_.of(output, row),
-                                        own[0] + inputs_.offset(output, row)));
+            row >= inputs_.rows()
+                ? 0
+                : static_cast<float>(std::inner_product(
+                      own + 1, own + 1 + models, inputs_.of(output, row),
+                      own[0] + (inputs_.offsets_only_at_root ? 0 : inputs_.offset(output, row))));
     }
   });
 }

@@ -116,26 +116,30 @@ RoundOptions round_options(const Fit& fit, const BoostOptions& options) {
   const double size = std::max(1.0, fit.rows.size() / tuning::kSmallTable);
   const double rate =
       std::min(tuning::kLearningRate * std::pow(size, tuning::kRateGrowth), tuning::kMostRate);
-  return {options.learning_rate.value_or(rate),
+  return {options.learning_rate.value_or(rate / std::pow(fit.dependence, tuning::kRateDependence)),
           fit.options.shrinkage.value_or(tuning::kBoostShrinkage * std::sqrt(size))};
 }
 
-// Boosts until the held-out objective has gone a while without a worthwhile drop. Returns the best
-// round, or 0 if that beats the start by no more than chance would.
-size_t boost_while_it_helps(Team& team, const Fit& fit, size_t most, double rate,
-                            std::vector<double>& curve) {
-  const BlockSums start = team.refresh();
-  BlockSums least = start;
+struct Validated {
+  std::vector<double> curve;  // The held-out objective after 0, 1, ... rounds.
   size_t best = 0;
-  for (curve = {total_of(start)};
-       team.rounds() < most && team.rounds() < best + tuning::kPatience / rate;) {
+  bool is_clear = false;  // The best round beats the start by more than chance would.
+};
+
+// Boosts until the held-out objective has gone a while without a worthwhile drop.
+Validated boost_while_it_helps(Team& team, size_t most, double rate) {
+  const BlockSums start = team.refresh();
+  Validated found{{total_of(start)}};
+  while (team.rounds() < most && team.rounds() < found.best + tuning::kPatience / rate) {
     team.add_round();
     const BlockSums losses = team.refresh();
-    curve.push_back(total_of(losses));
-    if (curve.back() < curve[best] * (1 - tuning::kLeastProgress) - 0.01)
-      best = team.rounds(), least = losses;
+    found.curve.push_back(total_of(losses));
+    if (!(found.curve.back() < found.curve[found.best] * (1 - tuning::kLeastProgress) - 0.01))
+      continue;
+    found.best = team.rounds();
+    found.is_clear = is_clear_gain(start, losses);
   }
-  return is_clear_gain(start, least, fit.held_out_weights) ? best : 0;
+  return found;
 }
 
 bool trains_on_every_row(const Fit& fit) {
@@ -159,13 +163,14 @@ BoostFit fit_boosted(const Fit& fit, const BoostOptions& options) {
   BoostFit found{team->blend(0, 0, 1), 0, steps.learning_rate, {}, 0, team->gains(0)};
   if (fit.folds.empty()) return found;
 
-  const size_t best = boost_while_it_helps(*team, fit, options.max_rounds, steps.learning_rate,
-                                           found.held_out_losses);
+  const auto [curve, best, is_clear] =
+      boost_while_it_helps(*team, options.max_rounds, steps.learning_rate);
+  found.held_out_losses = curve;
   const double at_start = team->held_out_loss(0), objective = found.held_out_losses[0];
   for (double& loss : found.held_out_losses)
     loss = objective > 0 ? loss / objective * at_start : at_start;
   found.held_out_loss = best > 0 ? team->held_out_loss(best) : at_start;
-  found.gains = team->gains(best);
+  if (is_clear) found.gains = team->gains(best);
 
   const auto more = static_cast<size_t>(tuning::kLastRounds * best);
   found.rounds = std::min(best + more, options.max_rounds);

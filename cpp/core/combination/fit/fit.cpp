@@ -39,10 +39,7 @@ Fit::Fit(const Problem& given, const FitOptions& chosen, Workers& pool)
   for (const Fold& fold : folds)
     for (const Row row : fold.held_out)
       held_out_weights[problem.validation.block(row)] += inputs->weight(row);
-  if (loss->has_error_matrix()) return;
-  if (prior.weights.empty()) prior.weights.assign(loss->models(), 1.0 / loss->models());
-  if (problem.validation.batches && options.fit_intercept) fit_batch_offsets(*this);
-  choose_prior(*this);
+  if (!loss->has_error_matrix()) settle_global_blend(*this);
 }
 
 std::vector<double> Fit::root(Rows some, const Prior& under,

@@ -34,7 +34,7 @@ struct Fit {
   Fit(const Fit&) = delete;
 
   LeafOptions leaf_options(double shrinkage) const {
-    return {shrinkage, options.min_leaf, options.fit_intercept, options.convex};
+    return {shrinkage, options.min_leaf, options.fit_intercept, options.convex, dependence};
   }
   // The global blend of some rows under a prior. The descent begins at `start`, unless it is empty.
   std::vector<double> root(Rows some, const Prior& under,
@@ -58,6 +58,7 @@ struct Fit {
   std::optional<Inputs> inputs;  // Unless nothing needs the objective.
   BlockSums held_out_weights{};  // Over all folds.
   Prior prior;
+  double dependence = 1;                        // See LeafOptions.
   std::vector<std::vector<double>> fold_roots;  // Where one is not known yet, it is empty.
 };
 

@@ -1,6 +1,7 @@
 #include "combination/fit/global_blend.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "combination/tuning.hpp"
@@ -8,35 +9,67 @@
 namespace combitree {
 namespace {
 
-// A Newton step for each batch's intercepts alone, (batches, outputs). Without batches there is
-// one.
-std::vector<double> intercept_steps(const Fit& fit, const std::vector<double>& coefficients) {
-  const Inputs& inputs = *fit.inputs;
-  const size_t outputs = inputs.outputs(), count = inputs.batches ? inputs.offsets.size() : outputs;
-  std::vector<double> sums = sum_over(
-      fit.rows, kLeafBlock, 2 * count, fit.workers, [&](Rows rows, double* sum, Scratch& scratch) {
-        Block block(inputs, rows, true, scratch);
-        block.evaluate(inputs, coefficients.data());
-        for (size_t output = 0; output < outputs; ++output)
-          for (size_t i = 0; i < rows.size; ++i) {
-            const size_t at = (inputs.batches ? inputs.batches[rows[i]] * outputs : 0) + output;
-            sum[at] += block.weight[i] * block.g[output * block.stride + i];
-            sum[count + at] += block.weight[i] * block.h[output * block.stride + i];
-          }
-      });
-  for (size_t at = 0; at < count; ++at) {
-    const double pull = inputs.batches ? inputs.offsets[at] : 0;  // A price of 1 keeps them finite.
-    sums[at] =
-        fit.loss->step_length() * std::clamp((sums[at] - pull) / (sums[count + at] + 1), -1.0, 1.0);
+// Gives each batch the offset that the global blend's residuals there call for.
+void fit_offsets(Fit& fit, const uint8_t* batches) {
+  constexpr int kPasses = 4;
+  Inputs& inputs = *fit.inputs;
+  const std::vector<double> root = fit.root(fit.rows, fit.prior);
+  const size_t outputs = inputs.outputs(),
+               count = (*std::max_element(batches, batches + inputs.rows()) + size_t{1}) * outputs;
+  inputs.batches = batches;
+  inputs.offsets.resize(count);
+  for (int pass = 0; pass < kPasses; ++pass) {
+    const std::vector<double> sums =
+        sum_over(fit.rows, kLeafBlock, 2 * count, fit.workers,
+                 [&](Rows rows, double* sum, Scratch& scratch) {
+                   Block block(inputs, rows, true, scratch);
+                   block.evaluate(inputs, root.data(), true);
+                   for (size_t output = 0; output < outputs; ++output)
+                     for (size_t i = 0; i < rows.size; ++i) {
+                       const size_t at = batches[rows[i]] * outputs + output;
+                       sum[at] += block.weight[i] * block.g[output * block.stride + i];
+                       sum[count + at] += block.weight[i] * block.h[output * block.stride + i];
+                     }
+                 });
+    for (size_t at = 0; at < count; ++at) {  // Newton steps, at a price of 1 to keep them finite.
+      const double step = (sums[at] - inputs.offsets[at]) / (sums[count + at] + 1);
+      inputs.offsets[at] +=
+          static_cast<float>(fit.loss->step_length() * std::clamp(step, -1.0, 1.0));
+    }
   }
-  sums.resize(count);
-  return sums;
+}
+
+// For each input, how many times more its gradient scatters between blocks than independent rows'
+// would: the design effect. So many rows hold one row's worth of evidence on its coefficient.
+std::vector<double> design_effects(const Fit& fit) {
+  const size_t inputs = fit.loss->models() + 1, width = kBlocks + 1;
+  const std::vector<double> root = fit.root(fit.rows, fit.prior);
+  const std::vector<double> sums =
+      sum_over(fit.rows, kLeafBlock, inputs * width, fit.workers,
+               [&](Rows rows, double* sum, Scratch& scratch) {
+                 Block block(*fit.inputs, rows, true, scratch);
+                 block.evaluate(*fit.inputs, root.data());
+                 for (size_t j = 0; j < inputs; ++j, sum += width)
+                   for (size_t i = 0; i < rows.size; ++i) {
+                     double gradient = 0;
+                     for (size_t output = 0; output < block.outputs; ++output)
+                       gradient += block.weight[i] * block.g[output * block.stride + i] *
+                                   block.u[(output * inputs + j) * block.stride + i];
+                     sum[fit.problem.validation.block(rows[i])] += gradient;
+                     sum[kBlocks] += gradient * gradient;
+                   }
+               });
+  std::vector<double> effects;
+  for (const double* own = sums.data(); effects.size() < inputs; own += width)
+    effects.push_back(
+        std::max(1.0, std::inner_product(own, own + kBlocks, own, 0.0) / (own[kBlocks] + 1e-6)));
+  return effects;
 }
 
 // Best first, each by its objective alone.
-std::vector<size_t> ranked_models(const Fit& fit) {
+std::vector<size_t> ranked_models(const Fit& fit, Rows some) {
   const size_t models = fit.loss->models(), outputs = fit.loss->outputs();
-  const std::vector<Row> sample = sample_of(fit.rows, tuning::kSettingRows);
+  const std::vector<Row> sample = sample_of(some, tuning::kSettingRows);
   const std::vector<double> losses = sum_over(sample, kLeafBlock, models, fit.workers,
                                               [&](Rows rows, double* sum, Scratch& scratch) {
                                                 Block block(*fit.inputs, rows, true, scratch);
@@ -55,86 +88,60 @@ std::vector<size_t> ranked_models(const Fit& fit) {
   return order;
 }
 
-class PriorSearch {
- public:
-  explicit PriorSearch(Fit& fit) : fit_(fit) { take_if_better(fit.prior, false); }
+// The prior in which only the first `kept` of these models have weight.
+Prior of_best(Prior prior, const std::vector<size_t>& order, size_t kept) {
+  for (size_t i = 0; i < order.size(); ++i) {
+    prior.weights[order[i]] = i < kept ? 1.0 / kept : 0;
+    prior.firmness[order[i] + 1] *= i < kept ? 1 : tuning::kLeftOut;
+  }
+  return prior;
+}
 
-  // With `clearly`, it must be better by more than chance would make it.
-  bool take_if_better(const Prior& prior, bool clearly) {
-    std::vector<std::vector<double>> roots(fit_.folds.size());
-    std::vector<BlockSums> losses(roots.size());
-    fit_.workers.run(roots.size(), [&](size_t i, size_t) {
-      roots[i] = fit_.root(fit_.folds[i].train, prior, fit_.fold_roots[i]);
-      losses[i] = fit_.objective(fit_.folds[i].held_out, roots[i]);
+// Tries all the models, the better half, and so on. Each fold ranks them on its own rows, or
+// those that are lucky on the held-out ones would look good twice.
+void choose_prior(Fit& fit) {
+  const size_t models = fit.loss->models(), folds = fit.folds.size();
+  std::vector<std::vector<size_t>> orders(folds);
+  size_t best = models;
+  double least = INFINITY;
+  for (size_t kept = models;; kept = (kept + 1) / 2) {
+    std::vector<std::vector<double>> roots(folds);
+    std::vector<double> losses(folds);
+    fit.workers.run(folds, [&](size_t i, size_t) {
+      const Fold& fold = fit.folds[i];
+      if (orders[i].empty()) orders[i] = ranked_models(fit, fold.train);
+      roots[i] = fit.root(fold.train, of_best(fit.prior, orders[i], kept), fit.fold_roots[i]);
+      losses[i] = total_of(fit.objective(fold.held_out, roots[i]));
     });
-    for (size_t i = 1; i < losses.size(); ++i) add_to(losses[0].data(), losses[i].data(), kBlocks);
-    if (best_ && !(clearly ? is_clear_gain(*best_, losses[0], fit_.held_out_weights)
-                           : total_of(losses[0]) < total_of(*best_) * (1 - tuning::kLeastProgress)))
-      return false;
-    best_ = losses[0];
-    fit_.prior = prior;
-    fit_.fold_roots = std::move(roots);
-    return true;
+    const double loss = std::accumulate(losses.begin(), losses.end(), 0.0);
+    if (loss < least * (1 - tuning::kLeastProgress))
+      least = loss, best = kept, fit.fold_roots = std::move(roots);
+    if (kept == 1) break;
   }
-
-  // Of the coefficients [first, last).
-  void firm_up(size_t first, size_t last) {
-    for (Prior prior = fit_.prior; prior.firmness[first] < 1e8;) {
-      for (size_t i = first; i < last; ++i) prior.firmness[i] *= tuning::kFirmer;
-      if (!take_if_better(prior, false)) return;
-    }
-  }
-
- private:
-  Fit& fit_;
-  std::optional<BlockSums> best_;
-};
+  if (best < models) fit.prior = of_best(fit.prior, ranked_models(fit, fit.rows), best);
+}
 
 }  // namespace
 
-void fit_batch_offsets(Fit& fit) {
-  constexpr int kPasses = 5;
-  Inputs& inputs = *fit.inputs;
-  const uint8_t* batches = inputs.batches = fit.problem.validation.batches;
-  const size_t outputs = inputs.outputs();
-  inputs.offsets.resize((*std::max_element(batches, batches + inputs.rows()) + size_t{1}) *
-                        outputs);
-  std::vector<double> root = fit.root(fit.rows, fit.prior);
-  for (int pass = 0; pass < kPasses; ++pass) {
-    const std::vector<double> steps = intercept_steps(fit, root);
-    for (size_t at = 0; at < steps.size(); ++at)
-      inputs.offsets[at] += static_cast<float>(steps[at]);
-    root = fit.root(fit.rows, fit.prior, root);
-  }
-  inputs.batches = nullptr;
-  for (int pass = 0; pass < kPasses; ++pass) {
-    const std::vector<double> steps = intercept_steps(fit, root);
-    for (size_t output = 0; output < outputs; ++output)
-      root[output * (inputs.models() + 1)] += steps[output];
-    for (size_t at = 0; at < inputs.offsets.size(); ++at)
-      inputs.offsets[at] -= static_cast<float>(steps[at % outputs]);
-  }
-  inputs.batches = batches;
-}
-
-void choose_prior(Fit& fit) {
+void settle_global_blend(Fit& fit) {
+  const Validation& validation = fit.problem.validation;
   const size_t models = fit.loss->models();
+  if (fit.prior.weights.empty()) fit.prior.weights.assign(models, 1.0 / models);
+  if (validation.batches && fit.options.fit_intercept) fit_offsets(fit, validation.batches);
+  if (validation.blocks) {
+    const std::vector<double> effects = design_effects(fit);
+    fit.dependence = std::accumulate(effects.begin() + 1, effects.end(), 0.0) / models;
+    fit.prior.firmness.assign(models + 1, fit.dependence);
+    fit.prior.firmness[0] = effects[0];
+  }
   const double enough = std::min<double>(
       tuning::kRowsToTrustPrior * fit.loss->outputs() * (models + 1), tuning::kMostRowsToTune);
-  if (fit.folds.empty() || (!fit.problem.validation.blocks && fit.rows.size() > enough)) return;
-  PriorSearch search(fit);
-  if (fit.options.prior.empty() && models > 1) {
-    const std::vector<size_t> order = ranked_models(fit);
-    for (size_t kept = (models + 1) / 2;; kept = (kept + 2) / 3) {
-      Prior prior{std::vector(models, 0.0), std::vector(models + 1, tuning::kLeftOut)};
-      prior.firmness[0] = 1;
-      for (size_t i = 0; i < kept; ++i)
-        prior.weights[order[i]] = 1.0 / kept, prior.firmness[order[i] + 1] = 1;
-      if (!search.take_if_better(prior, tuning::knob("CLEAR", 1)) || kept == 1) break;
-    }
+  const bool is_open = fit.options.prior.empty() && models > 1 && !fit.folds.empty();
+  if (is_open && fit.rows.size() <= enough * fit.dependence) choose_prior(fit);
+  if (validation.blocks && !validation.is_shuffled && !validation.batches) {
+    fit.inputs->offsets_only_at_root = true;
+    fit_offsets(fit, validation.blocks);
   }
-  search.firm_up(1, models + 1);
-  if (fit.options.fit_intercept) search.firm_up(0, 1);
 }
 
 }  // namespace combitree

@@ -5,11 +5,11 @@
 
 namespace combitree {
 
-// Gives each batch its offset. The intercept is left as what suits a row of no known batch.
-void fit_batch_offsets(Fit& fit);
-
-// Where the rows are too few to overrule a poor prior, chooses by held-out loss how firm it is and,
-// unless the caller gave one, how many of the best models share its weight.
-void choose_prior(Fit& fit);
+// Sets the fit's prior, its dependence and its batches' offsets.
+//
+// Rows that depend on one another make the prior firmer. Where they are too few to overrule a poor
+// prior, held-out loss chooses it. In time order the global weights are learnt within stretches of
+// time, or they would favour whichever models shared the direction of a passing shock.
+void settle_global_blend(Fit& fit);
 
 }  // namespace combitree

@@ -61,11 +61,10 @@ std::vector<double> middles_of(std::vector<double> alphas) {
 }
 
 // The least objective among the subtrees that beat the root by more than chance would.
-size_t best_subtree(const std::vector<BlockSums>& losses, const BlockSums& weights) {
+size_t best_subtree(const std::vector<BlockSums>& losses) {
   size_t best = losses.size() - 1;
   for (size_t i = best; i-- > 0;)
-    if (total_of(losses[i]) < total_of(losses[best]) &&
-        is_clear_gain(losses.back(), losses[i], weights))
+    if (total_of(losses[i]) < total_of(losses[best]) && is_clear_gain(losses.back(), losses[i]))
       best = i;
   return best;
 }
@@ -127,8 +126,7 @@ TreeFit fit_tree(const Fit& fit, std::optional<double> alpha) {
       leaf_sums(full->tree, full->collapse, std::vector(full->tree.size(), 1.0), path.alphas);
   path.training_losses = leaf_sums(full->tree, full->collapse, full->losses, path.alphas);
   if (!alpha)
-    alpha = path.alphas[best_subtree(objectives(trials[chosen], middles_of(path.alphas)),
-                                     fit.held_out_weights)];
+    alpha = path.alphas[best_subtree(objectives(trials[chosen], middles_of(path.alphas)))];
   const Blend blend(fit.loss, fit.finished(prune(full->tree, full->collapse, *alpha).parts(), 1),
                     Blend::Corrections(fit.loss->outputs()));
   TreeFit found{blend,

@@ -41,8 +41,8 @@ using BlockSums = std::array<double, kBlocks>;
 double total_of(const BlockSums& sums);
 // Of the total, for blocks of these weights.
 double standard_error(const BlockSums& sums, const BlockSums& weights);
-// True if the losses `after` are below those `before` by more than a standard error.
-bool is_clear_gain(const BlockSums& before, const BlockSums& after, const BlockSums& weights);
+// True if the losses `after` are below those `before` by more than chance would make them.
+bool is_clear_gain(const BlockSums& before, const BlockSums& after);
 
 // Deals the rows into `parts` at random, so that each stratum is spread evenly.
 void deal_rows(const int32_t* strata, size_t rows, size_t parts, uint64_t seed, int8_t* out);

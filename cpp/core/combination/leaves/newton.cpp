@@ -63,7 +63,7 @@ NewtonLeaf::NewtonLeaf(const Inputs& inputs, const LeafOptions& options, const P
       options_(options),
       outputs_(inputs.outputs()),
       inputs_(inputs.models() + 1),
-      ridge_(Ridge::of_rows(inputs.loss(), options.shrinkage, options.convex)),
+      ridge_(Ridge::of_rows(inputs.loss(), options.shrinkage, options.dependence, options.convex)),
       root_ridge_(Ridge::for_root(inputs.loss(), prior, options.convex)),
       start_(std::move(start)) {
   for (size_t output = 0; output < outputs_; ++output) {
@@ -77,21 +77,23 @@ NewtonLeaf::NewtonLeaf(const Inputs& inputs, const LeafOptions& options, Round r
       options_(options),
       outputs_(1),
       inputs_(round.models.size() + 1),
-      ridge_(Ridge::of_rows(inputs.loss(), options.shrinkage, false)),
+      ridge_(Ridge::of_rows(inputs.loss(), options.shrinkage, options.dependence, false)),
       round_(std::move(round)) {}
 
 NewtonLeaf::Moments NewtonLeaf::moments(const std::vector<double>& coefficients, Rows rows,
-                                        const Moments* earlier, Workers& workers) const {
+                                        const Moments* earlier, bool is_root,
+                                        Workers& workers) const {
   const GramShape full{outputs_, inputs_ + 1};
   const size_t enough = tuning::kCurvatureRows * inputs_;
   std::optional<Moments> sampled;
   if (!earlier && inputs_ > tuning::kManyInputs && rows.size > 2 * enough)
-    earlier = &sampled.emplace(moments(coefficients, sample_of(rows, enough), nullptr, workers));
+    earlier =
+        &sampled.emplace(moments(coefficients, sample_of(rows, enough), nullptr, is_root, workers));
   const std::vector<double> sums =
       sum_over(rows, kLeafBlock, kHeader + full.blocks * full.packed(), workers,
                [&](Rows some, double* sum, Scratch& scratch) {
                  Block block(data_, some, options_.fit_intercept, scratch);
-                 block.evaluate(data_, coefficients.data());
+                 block.evaluate(data_, coefficients.data(), is_root);
                  dispatch<add_moments>(&std::as_const(block), sum, !earlier);
                });
   Moments found{sums[0], sums[1], sums[2], sums[3], {sums.begin() + kHeader, sums.end()}};
@@ -115,7 +117,7 @@ NewtonLeaf::Moments NewtonLeaf::descend(std::vector<double>& coefficients,
   const double full_length = data_.loss().step_length() * (parent ? tuning::kChildStep : 1);
   const Ridge& ridge = parent ? ridge_ : root_ridge_;
   const std::vector<double>& anchor = parent ? parent->coefficients : anchor_;
-  Moments here = moments(coefficients, rows, nullptr, workers);
+  Moments here = moments(coefficients, rows, nullptr, !parent, workers);
   for (int passes = 0; passes < kMostPasses;) {
     const std::vector<double> move = moved(coefficients, anchor, -1);
     const double objective = here.loss + ridge.penalty(move);
@@ -128,7 +130,8 @@ NewtonLeaf::Moments NewtonLeaf::descend(std::vector<double>& coefficients,
       if (!(length * step.promised > 1e-7 * objective)) return here;  // Lost in rounding.
       const std::vector<double> trial = moved(coefficients, step.change, length);
       // A child seldom takes a second step, so its first need not bring the curvature up to date.
-      Moments there = moments(trial, rows, parent && passes == 1 ? &here : nullptr, workers);
+      Moments there =
+          moments(trial, rows, parent && passes == 1 ? &here : nullptr, !parent, workers);
       if (!(there.loss + ridge.penalty(moved(trial, anchor, -1)) < objective)) continue;
       coefficients = trial;
       here = std::move(there);
@@ -154,8 +157,10 @@ std::vector<double> NewtonLeaf::root(Rows rows, Workers& workers) const {
 
 Leaf<float> NewtonLeaf::fit(const Leaf<float>* parent, Rows rows, Workers& workers) const {
   Leaf<float> leaf;
-  const Moments found = round_ ? Moments{0, 0, round_->dispersion, 1, {}}
-                               : solve(leaf.coefficients, parent, rows, workers);
+  Moments found = round_ ? Moments{0, 0, round_->dispersion, 1, {}}
+                         : solve(leaf.coefficients, parent, rows, workers);
+  if (!round_ && !parent && data_.offsets_only_at_root)
+    found = moments(leaf.coefficients, rows, nullptr, false, workers);
   leaf.loss = found.loss;
   prepare_scan(leaf, parent, found, rows.size);
   return leaf;

@@ -19,6 +19,7 @@ struct LeafOptions {
   double shrinkage;  // In rows.
   size_t min_leaf;
   bool fit_intercept, convex;
+  double dependence = 1;  // So many rows are one row's worth of evidence on a weight.
 };
 
 // What one tree of a boosting round fits.
@@ -56,7 +57,7 @@ class NewtonLeaf final : public LeafSolver<float> {
 
   // The curvature, which is the costly part, is copied from `earlier` moments if there are any.
   Moments moments(const std::vector<double>& coefficients, Rows rows, const Moments* earlier,
-                  Workers& workers) const;
+                  bool is_root, Workers& workers) const;
   Moments descend(std::vector<double>& coefficients, const Leaf<float>* parent, Rows rows,
                   Workers& workers) const;
   Moments solve(std::vector<double>& coefficients, const Leaf<float>* parent, Rows rows,

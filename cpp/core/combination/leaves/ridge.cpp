@@ -38,12 +38,12 @@ Ridge Ridge::for_root(const Loss& loss, const Prior& prior, bool convex) {
   return ridge;
 }
 
-Ridge Ridge::of_rows(const Loss& loss, double shrinkage, bool convex) {
+Ridge Ridge::of_rows(const Loss& loss, double shrinkage, double dependence, bool convex) {
   const double rows = std::max(shrinkage, 0.02);  // Without any, a pure region has no solution.
   Ridge ridge;
   ridge.outputs_ = loss.outputs();
   ridge.convex_ = convex;
-  ridge.own_.assign(loss.models() + 1, rows * loss.prices().region_weight);
+  ridge.own_.assign(loss.models() + 1, dependence * rows * loss.prices().region_weight);
   ridge.own_[0] = rows * loss.prices().region_intercept;
   return ridge;
 }

@@ -23,7 +23,7 @@ class Ridge {
  public:
   static Ridge for_root(const Loss& loss, const Prior& prior, bool convex);
   // Holds a region as firmly as `shrinkage` typical rows would.
-  static Ridge of_rows(const Loss& loss, double shrinkage, bool convex);
+  static Ridge of_rows(const Loss& loss, double shrinkage, double dependence, bool convex);
 
   // The price of moving one output's coefficient. Input 0 is the intercept.
   double own(size_t input) const { return own_[input]; }

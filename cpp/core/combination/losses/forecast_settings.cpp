@@ -89,9 +89,7 @@ void ForecastLoss::learn_clip(const Observations& seen, Rows sample) {
   const auto is_beaten = [&](const Values& other) {
     return clipped < (1 - tuning::kClipGain) * capped_mean(other, most, plain);
   };
-  if (std::all_of(losses.begin() + (tuning::knob("CLIP_ANY", 0) ? models() : 0), losses.end() - 1,
-                  is_beaten))
-    clip_ = tuning::kClip;
+  if (std::all_of(losses.begin(), losses.end() - 1, is_beaten)) clip_ = tuning::kClip;
 }
 
 void ForecastLoss::learn_units(const Observations& seen, Rows sample) {
@@ -114,12 +112,12 @@ void ForecastLoss::learn_units(const Observations& seen, Rows sample) {
   });
   const size_t count = spreads.size();
   Values& central = errors.back();
-  by_spread_ = variance_explained(central, spreads) > tuning::knob("SPREAD", 0);
+  by_spread_ = variance_explained(central, spreads) > 0;
   // Where the rows' losses differ mostly by their scale, the largest series would decide alone.
   Values stakes(count);
   for (size_t i = 0; i < count; ++i)
     stakes[i] = central[i] * (power_ == 2 ? std::sqrt(weights[i]) : weights[i]);
-  levels_scales_ = by_spread_ && variance_explained(stakes, spreads) > tuning::knob("LEVEL", 1);
+  levels_scales_ = by_spread_ && variance_explained(stakes, spreads) > tuning::kScalesDiffer;
 
   for (size_t i = 0; by_spread_ && i < count; ++i) {
     const double inverse = spreads[i] > 1e-150 ? 1 / spreads[i] : 0;

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "combination/tuning.hpp"
-
 namespace combitree {
 namespace {
 

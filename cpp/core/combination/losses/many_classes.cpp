@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "combination/losses/probabilities.hpp"
-#include "combination/tuning.hpp"
 
 namespace combitree {
 namespace {
@@ -52,10 +51,7 @@ class ManyClasses : public ProbabilityLoss {
   void slopes(const Slopes& at) const override {
     dispatch<softmax_slopes>(at, width(), barred_.data());
   }
-  Prices prices() const override {
-    return {tuning::knob("MI", 12), tuning::knob("MS", 4), tuning::knob("MO", 16),
-            tuning::knob("MRI", 0.05), tuning::knob("MRW", 0.8)};
-  }
+  Prices prices() const override { return {12, 3, 64, 0.05, 2.4}; }
   double step_length() const override { return 0.7; }
 
  protected:
@@ -80,9 +76,6 @@ class OneAgainstRest final : public ManyClasses {
 }  // namespace
 
 LossPtr make_many_classes(Formula formula, const Observations* seen) {
-  if (tuning::knob("OVR", 0))
-    return formula.loss = "one_against_rest",
-           std::make_shared<OneAgainstRest>(std::move(formula), seen);
   return std::make_shared<ManyClasses>(std::move(formula), seen);
 }
 

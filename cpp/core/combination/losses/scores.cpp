@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "combination/losses/two_classes.hpp"
-#include "combination/tuning.hpp"
 #include "data/bins.hpp"
 
 namespace combitree {

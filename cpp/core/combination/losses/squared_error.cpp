@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "combination/losses/forecasts.hpp"
-#include "combination/tuning.hpp"
 
 namespace combitree {
 namespace {
@@ -32,9 +31,7 @@ class SquaredError final : public ForecastLoss {
   void slopes(const Slopes& at) const override {
     dispatch<huber_slopes>(at, static_cast<float>(wild_error()));
   }
-  Prices prices() const override {
-    return {20, 16, 64, tuning::knob("QI", 0.3), tuning::knob("QW", 1.5)};
-  }
+  Prices prices() const override { return {20, 16, 64, 0.3, 4}; }
 };
 
 }  // namespace

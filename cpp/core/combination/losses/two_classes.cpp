@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "combination/tuning.hpp"
-
 namespace combitree {
 namespace {
 
@@ -44,7 +42,7 @@ void TwoClasses::slopes(const Slopes& at) const {
 }
 
 // A region's are one row's curvature, where p is near 0.95 and the log-odds are near their limit.
-Prices TwoClasses::prices() const { return {4, 16, 64, 0.05, tuning::knob("RW2", 3.2)}; }
+Prices TwoClasses::prices() const { return {4, 16, 64, 0.05, 3.2}; }
 
 LossPtr make_two_classes(Formula formula, const Observations* seen) {
   auto loss = std::make_shared<TwoClasses>(std::move(formula), seen);
