@@ -25,6 +25,7 @@ py::dict fit(const HeldTable& table, const Array<float>& regrets, const Array<do
   read(given, "max_depth", options.max_depth);
   read(given, "min_leaf", options.min_leaf);
   read(given, "seed", options.seed);
+  read(given, "sparing", options.sparing);
   Problem problem{static_cast<size_t>(prices.size()),
                   to_vector(regrets),
                   to_vector(weights),

@@ -27,6 +27,7 @@ struct Problem {
 struct Options {
   size_t max_leaves = 16, max_depth = kUnlimited, min_leaf = 1;
   uint64_t seed = 0;
+  bool sparing = false;  // Leaves must prove their worth, even with a forest.
 };
 
 }  // namespace combitree::selection

@@ -128,7 +128,7 @@ Verdict validate(const Problem& problem, const Lessons& lessons, double rate,
   // On real rows alone, a needless leaf fits noise, so leaves must prove their worth. A forest
   // makes them nearly harmless, and so few rows could prove little, so it is their lack that must.
   const auto is_enough = [&](const Choices& choices) {
-    if (verdict.synthetic)
+    if (verdict.synthetic && !options.sparing)
       return trial.lead(chosen.back(), choices).at_most() <= kGainRisked * gain.mean;
     const Lead lost = trial.lead(best, choices);
     return !lost.is_clear() && lost.mean <= kGainForgone * gain.mean;

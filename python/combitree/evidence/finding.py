@@ -12,6 +12,11 @@ from combitree.tree import Tree
 _MOST_REGIONS, _LEAST_ROWS, _LEAST_SHARE = 8, 20, 0.02
 
 
+class _SparingTree(SelectionTree):
+    def _options(self, seed: int) -> dict[str, Any]:
+        return super()._options(seed) | {"sparing": True}
+
+
 def find_regions(
     X: Any, losses: NDArray[np.float64], weights: NDArray[np.float64], units: Any, seed: int
 ) -> Tree:
@@ -26,5 +31,5 @@ def find_regions(
     best = np.argsort(usual)[:2]
     draw = gaps[:, best].mean(axis=1) - np.ptp(usual[best]) / 4
     least = max(_LEAST_ROWS, int(_LEAST_SHARE * len(gaps)))
-    tree = SelectionTree(_MOST_REGIONS, min_samples_leaf=least, random_state=seed)
+    tree = _SparingTree(_MOST_REGIONS, min_samples_leaf=least, random_state=seed)
     return tree.fit(X, np.c_[gaps, draw], weights, units if np.ptp(units) else None).tree_

@@ -191,6 +191,7 @@ class SelectionTree(Model):
             "max_depth": check_integer("max_depth", depth, 0, also="None"),
             "min_leaf": check_integer("min_samples_leaf", self.min_samples_leaf, 1),
             "seed": seed,
+            "sparing": False,
         }
 
     def _sketch(self, max_depth: int | None = None) -> "Sketch":
