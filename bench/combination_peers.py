@@ -1,10 +1,13 @@
 """The combiners that combitree is measured against. Each returns test probabilities."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import lightgbm
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
@@ -12,6 +15,17 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import validate_data
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+LOG_FLOOR = 1e-3
+# Small, slow trees: as a stacker, LightGBM overfits at its defaults.
+LIGHTGBM = {
+    "learning_rate": 0.06,
+    "num_leaves": 12,
+    "feature_fraction": 0.5,
+    "lambda_l2": 5,
+    "max_bin": 63,
+    "num_threads": 1,
+    "verbose": -1,
+}
 
 
 @dataclass(frozen=True)
@@ -43,21 +57,67 @@ def logistic_stacking(case: Case) -> np.ndarray:
     return LogisticRegression(max_iter=300).fit(train, case.y).predict_proba(test)
 
 
-def lightgbm_stacking(case: Case) -> np.ndarray:
+def _pooled_logs(case: Case) -> tuple[np.ndarray, np.ndarray]:
+    """Training and test scores: a weighted sum of log-probabilities, plus a bias for each class.
+
+    The weights and biases minimise the log loss, with a unit ridge towards the plain mean.
+    """
+    logs, logs_test = np.log(case.probas + LOG_FLOOR), np.log(case.probas_test + LOG_FLOOR)
+    rows, models, classes = logs.shape
+    observed = np.arange(rows), case.y
+
+    def scores(change: np.ndarray, of: np.ndarray) -> np.ndarray:
+        return (1 / models + change[:models]) @ of + change[models:]
+
+    def objective(change: np.ndarray) -> tuple[float, np.ndarray]:
+        fitted = log_softmax(scores(change, logs), axis=1)
+        excess = np.exp(fitted)
+        excess[observed] -= 1
+        gradient = np.append(np.tensordot(logs, excess, ([0, 2], [0, 1])), excess.sum(axis=0))
+        return change @ change - fitted[observed].sum(), 2 * change + gradient
+
+    best = minimize(objective, np.zeros(models + classes), method="L-BFGS-B", jac=True).x
+    return scores(best, logs), scores(best, logs_test)
+
+
+def log_blend(case: Case) -> np.ndarray:
+    return softmax(_pooled_logs(case)[1], axis=1)
+
+
+def _lightgbm(case: Case, start: np.ndarray | None, start_test: np.ndarray | float) -> np.ndarray:
     """The mean of two early-stopped models, on the features and the probabilities."""
     train, test = map(np.hstack, zip((case.X, case.X_test), case.flat(), strict=True))
-    settings = {"learning_rate": 0.06, "num_leaves": 12, "colsample_bytree": 0.5, "reg_lambda": 5}
+    classes = case.probas.shape[2]
+    task = {"objective": "multiclass", "num_class": classes}
+    settings = LIGHTGBM | ({"objective": "binary"} if classes == 2 else task)
     total = 0
-    for fit, stop in list(FOLDS.split(train, case.y))[:2]:
-        model = lightgbm.LGBMClassifier(
-            n_estimators=400, max_bin=63, n_jobs=1, verbose=-1, **settings
+    for fold in islice(FOLDS.split(train, case.y), 2):
+        fit, stop = (
+            lightgbm.Dataset(train[at], case.y[at], init_score=None if start is None else start[at])
+            for at in fold
         )
-        stopping = lightgbm.early_stopping(15, verbose=False)
-        model.fit(
-            train[fit], case.y[fit], eval_set=[(train[stop], case.y[stop])], callbacks=[stopping]
-        )
-        total += model.predict_proba(test)
+        model = early_stopped(settings, fit, stop, rounds=400, patience=15)
+        scores = start_test + model.predict(test, raw_score=True, num_threads=1)
+        total += expit(np.c_[-scores, scores]) if classes == 2 else softmax(scores, axis=1)
     return total / 2
+
+
+def lightgbm_stacking(case: Case) -> np.ndarray:
+    return _lightgbm(case, None, 0.0)
+
+
+def lightgbm_from_log_blend(case: Case) -> np.ndarray:
+    starts = _pooled_logs(case)
+    if case.probas.shape[2] == 2:
+        starts = [np.diff(scores).ravel() for scores in starts]
+    return _lightgbm(case, *starts)
+
+
+def early_stopped(
+    settings: dict[str, Any], fit: Any, stop: Any, rounds: int, patience: int
+) -> lightgbm.Booster:
+    stopping = lightgbm.early_stopping(patience, verbose=False)
+    return lightgbm.train(settings, fit, rounds, valid_sets=[stop], callbacks=[stopping])
 
 
 class Stored(ClassifierMixin, BaseEstimator):

@@ -12,11 +12,6 @@ SUITE = [
     *("banana", "contraceptive", "german", "letter", "magic", "marketing", "penbased", "phoneme"),
     *("ring", "satimage", "segment", "spambase", "texture", "twonorm", "vehicle"),
 ]
-# Smaller ones, kept as a check.
-OTHERS = [
-    *("australian", "bupa", "chess", "crx", "ionosphere", "led7digit", "optdigits", "pima"),
-    *("saheart", "splice", "tic-tac-toe", "titanic", "vowel", "wdbc"),
-]
 
 
 def keel(name: str) -> tuple[pd.DataFrame, pd.Series]:

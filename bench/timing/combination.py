@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from combitree import BoostedCombination, CombinationTree, LocalStackingClassifier
-from timing.measure import cell, duration, header, row, seconds, versus
+from timing.measure import cell, duration, header, row, seconds, versus, wanted
 from timing.shapes import Shape, problem
 
 SHAPES = [
@@ -48,9 +48,9 @@ def run(only: str) -> None:
         *("One row", "Loss"),
     )
     for shape in SHAPES:
-        if only in str(shape):
+        if wanted(only, str(shape)):
             row([str(shape), *time_shape(shape)])
-    if only:
+    if not wanted(only, str(Shape())):
         return
     data = problem(Shape())
     fit = data.X, data.y, data.probas
@@ -109,15 +109,16 @@ def time_shape(shape: Shape) -> list[str]:
     ]
 
 
-def run_stacking(_: str) -> None:
+def run_stacking(only: str) -> None:
     """What LocalStackingClassifier adds to its base models' own fits and predictions."""
     quick = [LogisticRegression(), GaussianNB(), DecisionTreeClassifier(max_leaf_nodes=32)]
     usual = [quick[0], RandomForestClassifier(30, n_jobs=-1), HistGradientBoostingClassifier()]
     header("Base models", "Rows", "Their fits", "Added")
     for name, models in ("logistic, Bayes, CART", quick), ("logistic, forest, boosting", usual):
         for rows in 300, 3000, 30_000:
-            data = problem(Shape(rows=rows))
-            row([name, f"{rows:,}", *stacking_cells(models, data.X, data.y)])
+            if wanted(only, f"{name}, {rows:,} rows"):
+                data = problem(Shape(rows=rows))
+                row([name, f"{rows:,}", *stacking_cells(models, data.X, data.y)])
 
 
 def stacking_cells(models: list[Any], X: np.ndarray, y: np.ndarray) -> list[str]:

@@ -9,7 +9,7 @@ from sklearn.metrics import euclidean_distances
 from sklearn.tree import DecisionTreeRegressor
 
 from combitree import ConsensusTree, MallowsMixture, read_trees, tree_distances
-from timing.measure import cell, header, row, seconds, versus
+from timing.measure import cell, header, row, seconds, versus, wanted
 from timing.shapes import Shape, problem
 
 # (trees, leaves in each or None for fully grown, the rows of X)
@@ -105,5 +105,5 @@ def run(only: str) -> None:
     )
     for trees, leaves, shape in SAMPLES:
         name = f"{trees:,} {'shallow' if leaves else 'full'} trees, {shape}"
-        if only in name:
+        if wanted(only, name):
             row([name, *time_sample(trees, leaves, shape)])

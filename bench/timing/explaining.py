@@ -1,6 +1,5 @@
 """A consensus of any model beside distilling it, and the calls for sites beside pooling rows."""
 
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,8 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from statsmodels.stats.meta_analysis import combine_effects
 
-from combitree import ConsensusTree, _core, compare_sites, fidelity_path, site_counts
-from timing.measure import header, row, versus
+from combitree import ConsensusTree, compare_sites, fidelity_path, site_counts
+from timing.measure import header, row, task_times, versus, wanted
 from timing.shapes import Shape, problem
 
 SHAPES = [
@@ -83,29 +82,22 @@ def cores_with_work(trees: int, leaves: int | None, rows: int) -> float:
     data = problem(Shape(rows=rows))
     forest = RandomForestClassifier(trees, max_leaf_nodes=leaves, n_jobs=-1, random_state=0)
     forest.fit(data.X[:MOST_GROWN_ON], data.y[:MOST_GROWN_ON])
-    runs = []
-    for _ in range(3):
-        _core.time_tasks(True)
-        start = time.perf_counter()
-        ConsensusTree().fit(forest, data.X)
-        whole = time.perf_counter() - start
-        runs.append((whole, whole - _core.time_tasks(False)))
-    whole, chain = np.min(runs, axis=0)
-    return float(whole / chain)
+    whole, chain = task_times(lambda: ConsensusTree().fit(forest, data.X), 3)
+    return whole / chain
 
 
 def run(only: str) -> None:
     header("LightGBM on", "Consensus", "Disagreement", "Fidelity path")
     for shape in SHAPES:
-        if only in str(shape):
+        if wanted(only, str(shape)):
             row([str(shape), *time_model(shape)])
     print()
     header("Sites", "From the trees alone", "site_counts", "compare_sites")
     for sites, rows in SITES:
-        if only in (name := f"{sites} sites, {rows:,} rows"):
+        if wanted(only, name := f"{sites} sites, {rows:,} rows"):
             row([name, *time_sites(sites, rows)])
     print()
     header("Consensus of", "Task time / longest chain")
     for trees, leaves, rows in (200, 64, 50_000), (200, 64, 1_000_000), (100, None, 300_000):
-        if only in (name := f"{trees} {'shallow' if leaves else 'full'} trees, {rows:,} rows"):
+        if wanted(only, name := f"{trees} {'shallow' if leaves else 'full'} trees, {rows:,} rows"):
             row([name, f"{cores_with_work(trees, leaves, rows):.1f}"])

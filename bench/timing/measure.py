@@ -1,8 +1,11 @@
 """Clocks and table cells."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
+
+from combitree import _core
 
 
 def seconds(work: Callable[[], Any], budget: float = 0.6) -> float:
@@ -13,6 +16,22 @@ def seconds(work: Callable[[], Any], budget: float = 0.6) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def task_times(work: Callable[[], Any], runs: int) -> tuple[float, float]:
+    """The time on one thread, Python's part included, and that of the longest chain of tasks."""
+    wholes, chains = [], []
+    for _ in range(runs):
+        _core.time_tasks(True)
+        start = time.perf_counter()
+        work()
+        wholes.append(time.perf_counter() - start)
+        chains.append(wholes[-1] - _core.time_tasks(False))
+    return min(wholes), min(chains)
+
+
+def wanted(only: str, description: str) -> bool:
+    return re.search(only, description) is not None
 
 
 def duration(time: float) -> str:

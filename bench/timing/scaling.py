@@ -1,56 +1,68 @@
-"""How time and memory grow with the rows, and what a second thread gives. Memory needs Linux."""
+"""How time grows with the rows, what a second thread gives, and how many could be kept busy."""
 
-import ctypes
-import multiprocessing
-import re
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
-from combitree import BoostedCombination, CombinationTree
-from timing.measure import header, row, seconds
-from timing.shapes import Shape, problem
+from sklearn.base import clone
+
+from combitree import (
+    BoostedCombination,
+    BoostedCombinationRegressor,
+    CombinationTree,
+    CombinationTreeRegressor,
+)
+from timing.measure import duration, header, row, seconds, task_times, wanted
+from timing.shapes import LEVELS, Problem, Shape, numeric_problem, problem
 
 FIXED = {"max_leaves": 50, "shrinkage": 100, "ccp_alpha": 0}
 MODELS = {
     "Brier tree": CombinationTree("brier", **FIXED),
     "Logit tree": CombinationTree(**FIXED),
+    "Exact": CombinationTree.arpacc(),
     "Default tree": CombinationTree(),
     "Boosted": BoostedCombination(),
-    "Exact": CombinationTree.arpacc(),
+    "Tree, squared": CombinationTreeRegressor(),
+    "Boosted, squared": BoostedCombinationRegressor(),
+    "Tree, absolute": CombinationTreeRegressor("absolute_error"),
+    "Boosted, absolute": BoostedCombinationRegressor("absolute_error"),
+    "Tree, quantile": CombinationTreeRegressor("quantile", quantiles=LEVELS),
+    "Boosted, quantile": BoostedCombinationRegressor("quantile", quantiles=LEVELS),
 }
-WIDE = Shape(rows=20_000, models=16, classes=26)
+ROWS, EXACT_ROWS = 300_000, 20_000
 
 
-def resident(field: str) -> int:
-    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+def maker(model: Any) -> Any:
+    """What makes the model's kind of problem from a shape."""
+    if not hasattr(model, "loss"):
+        return problem
+    return numeric_problem if model.quantiles is None else quantile_problem
 
 
-def measure(model: Any, shape: Shape) -> tuple[float, int, int]:
-    """Seconds, peak bytes beyond the inputs, and the inputs' bytes."""
-    data = problem(shape)
-    ctypes.CDLL(None).malloc_trim(0)  # Or the fit could reuse freed memory unseen.
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = resident("VmRSS")
-    model.set_params(n_jobs=shape.threads)
-    first = seconds(lambda: model.fit(data.X, data.y, data.probas), 1e-9)
-    peak = resident("VmHWM") - before
-    time = first if first > 4 else seconds(lambda: model.fit(data.X, data.y, data.probas), 2)
-    return time, peak, data.X.nbytes + data.y.nbytes + data.probas.nbytes
+def quantile_problem(shape: Shape) -> Problem:
+    return numeric_problem(shape, LEVELS)
 
 
-def in_new_process(model: Any, shape: Shape) -> tuple[float, int, int]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(measure, model, shape).result()
+def growth(small: Any, large: Any) -> list[str]:
+    times = seconds(small), seconds(large)
+    whole, chain = task_times(large, 1)
+    ratios = times[1] / times[0], whole / times[1], whole / chain
+    return [*map(duration, times), *(f"{ratio:.1f}x" for ratio in ratios)]
+
+
+@cache
+def sizes(make: Any, rows: int) -> list[Problem]:
+    sizes.cache_clear()  # One kind of problem is held at a time.
+    return [make(Shape(rows)), make(Shape(10 * rows))]
 
 
 def run(only: str) -> None:
-    header("Fit", "10x rows: time", "memory", "Two threads", "Memory / inputs", "16 x 26")
-    for name, model in MODELS.items():
-        if only not in name:
+    header("Call", "Time", "10x rows", "Ratio", "Two threads", "Task time / longest chain")
+    for name, unfitted in MODELS.items():
+        if not wanted(only, name):
             continue
-        rows = 200_000 if name == "Exact" else 1_000_000
-        shapes = Shape(rows // 10), Shape(rows), Shape(rows, threads=1), WIDE
-        small, large, serial, wide = (in_new_process(model, shape) for shape in shapes)
-        ratios = large[0] / small[0], large[1] / small[1], serial[0] / large[0]
-        row([name, *(f"{r:.1f}x" for r in ratios), *(f"{m[1] / m[2]:.2f}" for m in (large, wide))])
+        model = clone(unfitted).set_params(n_jobs=2)
+        both = sizes(maker(model), EXACT_ROWS if name == "Exact" else ROWS)
+        predict = getattr(model, "predict_proba", model.predict)
+        row([f"{name}: fit", *growth(*(partial(model.fit, d.X, d.y, d.probas) for d in both))])
+        row([f"{name}: predict", *growth(*(partial(predict, d.X, d.probas) for d in both))])
+    sizes.cache_clear()

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 from combitree import SelectionTree, compare
-from timing.measure import cell, header, row, seconds, versus
+from timing.measure import cell, header, row, seconds, versus, wanted
 from timing.shapes import Problem, Shape, problem
 
 SHAPES = [
@@ -39,5 +39,5 @@ def time_shape(shape: Shape) -> list[str]:
 def run(only: str) -> None:
     header("Shape", "Fit", "Fit with a budget", "`compare`", "Predict", "Test loss/the peer's")
     for shape in SHAPES:
-        if only in str(shape):
+        if wanted(only, str(shape)):
             row([str(shape), *time_shape(shape)])

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
+
+LEVELS = np.array([0.1, 0.5, 0.9])
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,12 @@ class Shape:
 class Problem:
     X: Any
     y: np.ndarray
-    probas: np.ndarray
+    probas: np.ndarray  # Or the predictions of a number or its quantiles.
 
     def stacked(self) -> Any:
         """X beside the probabilities, for a peer. Strings become categories, which it needs."""
-        probas = self.probas[:, :, int(self.probas.shape[2] == 2) :].reshape(len(self.y), -1)
+        two_classes = self.probas.shape[2:] == (2,)
+        probas = (self.probas[..., 1] if two_classes else self.probas).reshape(len(self.y), -1)
         if isinstance(self.X, np.ndarray):
             return np.c_[self.X, probas]
         frame = self.X if isinstance(self.X, pd.DataFrame) else self.X.to_pandas()
@@ -56,9 +59,26 @@ def problem(shape: Shape, seed: int = 0) -> Problem:
     for model in range(shape.models):
         noise = np.where(X[:, [-1 - model % shape.features]] > 0, 1.6, 0.3)
         probas[:, model] = softmax(scores + noise * rng.standard_normal(scores.shape), axis=1)
-    if shape.table == "NumPy":
-        return Problem(X, y, probas)
+    return Problem(_table(X, shape.table), y, probas)
+
+
+def numeric_problem(shape: Shape, levels: np.ndarray | None = None, seed: int = 0) -> Problem:
+    """The same for a number. With `levels`, each model gives those quantiles."""
+    rng, truth = np.random.default_rng(seed), np.random.default_rng(12345)
+    X = rng.standard_normal((shape.rows, shape.features))
+    signal = 2 * np.sin(X[:, :5] @ truth.normal(0, 0.6, 5))
+    noise = np.where(X[:, -1 - np.arange(shape.models) % shape.features] > 0, 1.6, 0.3)
+    predictions = signal[:, None] + noise * rng.standard_normal(noise.shape)
+    if levels is not None:
+        predictions = predictions[:, :, None] + ndtri(levels)
+    y = signal + rng.standard_normal(shape.rows)
+    return Problem(_table(X, shape.table), y, np.ascontiguousarray(predictions))
+
+
+def _table(X: np.ndarray, kind: str) -> Any:
+    if kind == "NumPy":
+        return X
     frame = pd.DataFrame(X).add_prefix("x")
     for name in frame.columns[-5:]:
         frame[name] = np.array([*"abcdefghijkl"])[(2 * frame[name] + 6).clip(0, 11).astype(int)]
-    return Problem(frame if shape.table == "pandas" else pl.from_pandas(frame), y, probas)
+    return frame if kind == "pandas" else pl.from_pandas(frame)
