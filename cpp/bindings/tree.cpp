@@ -223,10 +223,12 @@ void register_tree(py::module_& module) {
       .def_property_readonly("leaves", &Tree::leaves);
   module.def("joined_state", &joined_state, "trees"_a);
   module.def("split_state", &split_state, "state"_a, "sizes"_a);
-  module.def("rounding_of", [](const Tree& tree, const HeldTable& table, const Codes& times) {
-    Rounding found = rounding_of(tree, table, times);
-    return std::pair(std::move(found.thresholds), std::move(found.gaps));
-  });
+  module.def(
+      "rounding_of", [](const Tree& tree, const HeldTable& table, const Codes& times, int threads) {
+        Rounding found = without_gil(
+            threads, [&](Workers& workers) { return rounding_of(tree, table, times, workers); });
+        return std::pair(std::move(found.thresholds), std::move(found.gaps));
+      });
   module.def("check_features", [](const std::vector<const Tree*>& trees, const Codes& categories) {
     for (const Tree* tree : trees)
       if (tree) tree->check_features(categories);

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "runtime/dispatch.hpp"
 #include "runtime/memory.hpp"
 
 namespace combitree {
@@ -14,35 +15,59 @@ namespace {
 
 constexpr size_t kBlock = 256;
 
-// Finds cells' bins by bisection, eight cells abreast and without branches.
+// Finds cells' bins without branches. A table of evenly spaced stretches gives the first bound that
+// could be a cell's, and bisection, eight cells abreast, covers the most that any stretch holds.
 class Finder {
  public:
-  explicit Finder(const FeatureBins& bins)
-      : bounds_(bins.edges), missing_(bins.missing_bin()), exact_(bins.is_categorical()) {
+  Finder(const FeatureBins& bins, size_t rows)
+      : bounds_(bins.edges),
+        firsts_(std::clamp<size_t>(rows / 16, 1, 1024) + 1),
+        missing_(bins.missing_bin()),
+        exact_(bins.is_categorical()) {
     bounds_.insert(bounds_.end(), bins.categories.begin(), bins.categories.end());
-    size_t padded = 1;
-    while (padded < bounds_.size()) padded *= 2;
-    bounds_.resize(padded, std::numeric_limits<double>::infinity());
+    const size_t finite = bounds_.size() - !exact_;
+    last_ = static_cast<double>(firsts_.size() - 2);
+    if (finite > 1) least_ = bounds_[0], scale_ = last_ / (bounds_[finite - 1] - least_);
+    if (!std::isfinite(scale_) || !std::isfinite(least_)) scale_ = least_ = 0;
+    for (size_t i = 0; i < finite; ++i) {
+      const Bin within = ++firsts_[stretch_of(bounds_[i]) + 1];
+      while (window_ <= within) window_ *= 2;
+    }
+    std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
+    bounds_.resize(finite + window_ + 1, std::numeric_limits<double>::infinity());
   }
 
   // `cells` and `out` have room for `count` rounded up to eight.
   template <class Found>
-  void find(const double* cells, size_t count, Found* out) const {
-    const double* bounds = bounds_.data();
+  COMBITREE_KERNEL static void find(const Finder* self, const double* cells, size_t count,
+                                    Found* __restrict out) {
+    const double* bounds = self->bounds_.data();
+    int32_t stretches[kBlock];
+    for (size_t i = 0; i < (count + 7) / 8 * 8; ++i) stretches[i] = self->stretch_of(cells[i]);
     for (size_t i = 0; i < count; i += 8) {
-      size_t bin[8] = {};
-      for (size_t step = bounds_.size() / 2; step > 0; step /= 2)
+      size_t bin[8];
+      for (size_t j = 0; j < 8; ++j) bin[j] = self->firsts_[stretches[i + j]];
+      for (size_t step = self->window_ / 2; step > 0; step /= 2)
         for (size_t j = 0; j < 8; ++j) bin[j] += (cells[i + j] > bounds[bin[j] + step - 1]) * step;
       for (size_t j = 0; j < 8; ++j) {
-        const bool placed = exact_ ? cells[i + j] == bounds[bin[j]] : !std::isnan(cells[i + j]);
-        out[i + j] = static_cast<Found>(placed ? bin[j] : missing_);
+        const bool placed =
+            self->exact_ ? cells[i + j] == bounds[bin[j]] : !std::isnan(cells[i + j]);
+        out[i + j] = static_cast<Found>(placed ? bin[j] : self->missing_);
       }
     }
   }
 
  private:
+  // It never falls as the cell rises. NaN gives 0.
+  COMBITREE_KERNEL int32_t stretch_of(double cell) const {
+    const double place = (cell - least_) * scale_, raised = place > 0 ? place : 0;
+    return static_cast<int32_t>(raised < last_ ? raised : last_);
+  }
+
   std::vector<double> bounds_;
-  size_t missing_;
+  std::vector<Bin> firsts_;
+  double least_ = 0, scale_ = 0, last_;
+  size_t window_ = 1, missing_;
   bool exact_;
 };
 
@@ -76,7 +101,8 @@ void Binned::fill_dense(const Table& table, bool by_row, Workers& workers) {
     else
       storage_[slot].wide.resize(rows_ + 8);
   }
-  const std::vector<Finder> finders(features_.begin(), features_.end());
+  std::vector<Finder> finders;
+  for (const FeatureBins& feature : features_) finders.emplace_back(feature, rows_);
   const size_t step = kBlock * std::max<size_t>(1, 512 / (slots() + 1));
   workers.run_ranges(rows_, step, [&](size_t first, size_t last, size_t) {
     double cells[kBlock] = {};
@@ -88,10 +114,10 @@ void Binned::fill_dense(const Table& table, bool by_row, Workers& workers) {
         Storage& own = storage_[slot];
         table.columns[features_[slot].feature].read(begin, count, cells);
         if (!own.bytes) {
-          finders[slot].find(cells, count, own.wide.data() + begin);
+          dispatch<Finder::find<Bin>>(&finders[slot], +cells, count, own.wide.data() + begin);
           continue;
         }
-        finders[slot].find(cells, count, found);
+        dispatch<Finder::find<uint8_t>>(&finders[slot], +cells, count, +found);
         std::copy_n(found, count, by_column_.data() + own.place * rows_ + begin);
         if (!by_row) continue;
         uint8_t* across = by_row_.data() + begin * width + own.place;

@@ -39,7 +39,7 @@ void HistogramBuilder<Real>::build(const LeafSolver<Real>& solver, const Leaf<Re
     for (size_t at = 0; at < share.size; at += block) {
       if (at / block % 8 == 7) workers_.check();
       const Rows next = share.part(at, block);
-      if (leaf.sampling == 0) layout.prefetch(next);
+      layout.prefetch(next);
       Row kept[kLeafBlock];
       const Rows taken(kept, solver.statistics(leaf, next, statistics, kept, own.scratch));
       layout.add(taken, statistics, first, last, histogram);

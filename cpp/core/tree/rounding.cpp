@@ -68,6 +68,14 @@ struct Bands {
     }
   }
 
+  void merge(const Bands& other) {
+    has_gaps |= other.has_gaps;
+    for (size_t b = 0; b < least.size(); ++b) {
+      least[b] = std::min(least[b], other.least[b]);
+      most[b] = std::max(most[b], other.most[b]);
+    }
+  }
+
   // An empty band takes its ends from those beyond it.
   void finish() {
     for (size_t b = 1; b < most.size(); ++b) most[b] = std::max(most[b], most[b - 1]);
@@ -77,7 +85,8 @@ struct Bands {
 
 }  // namespace
 
-Rounding rounding_of(const Tree& tree, const Table& table, const std::vector<int32_t>& times) {
+Rounding rounding_of(const Tree& tree, const Table& table, const std::vector<int32_t>& times,
+                     Workers& workers) {
   const std::vector<int32_t>& features = tree.features();
   if (!features.empty() && static_cast<size_t>(features.back()) >= table.columns.size())
     throw std::invalid_argument("the tree splits on a column that X lacks");
@@ -88,12 +97,17 @@ Rounding rounding_of(const Tree& tree, const Table& table, const std::vector<int
       columns[at - features.begin()].thresholds.push_back(node.rule.threshold);
     }
   for (Bands& bands : columns) bands.start();
-  double cells[kBlock];
-  for (size_t begin = 0; begin < table.rows; begin += kBlock)
-    for (size_t j = 0, count = std::min(kBlock, table.rows - begin); j < features.size(); ++j) {
-      table.columns[features[j]].read(begin, count, cells);
-      columns[j].add(cells, count);
-    }
+  std::vector<std::vector<Bands>> seen(workers.size(), columns);
+  workers.run_ranges(table.rows, 32 * kBlock, [&](size_t first, size_t last, size_t thread) {
+    double cells[kBlock];
+    for (size_t begin = first; begin < last; begin += kBlock)
+      for (size_t j = 0, count = std::min(kBlock, last - begin); j < features.size(); ++j) {
+        table.columns[features[j]].read(begin, count, cells);
+        seen[thread][j].add(cells, count);
+      }
+  });
+  for (const auto& own : seen)
+    for (size_t j = 0; j < features.size(); ++j) columns[j].merge(own[j]);
 
   Rounding rounding;
   for (size_t j = 0; j < features.size(); ++j) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/table.hpp"
+#include "runtime/workers.hpp"
 #include "tree/tree.hpp"
 
 namespace combitree {
@@ -18,6 +19,7 @@ struct Rounding {
 };
 
 // The features in `times` count seconds, so whole days, hours and minutes are shortest there.
-Rounding rounding_of(const Tree& tree, const Table& table, const std::vector<int32_t>& times);
+Rounding rounding_of(const Tree& tree, const Table& table, const std::vector<int32_t>& times,
+                     Workers& workers);
 
 }  // namespace combitree

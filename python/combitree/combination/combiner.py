@@ -105,7 +105,7 @@ class Combiner(Model):
         options = self._options(outputs) | {"prior": prior_weights(self.prior, names)}
         result, fitted = self._learn(training, options)
         gains, blend = result["gains"], result["blend"]
-        schema = fitted_schema(training.schema, blend.regions, training.table)
+        schema = fitted_schema(training.schema, blend.regions, training.table, self.n_jobs)
         fitted |= {"classes_": outputs.labels} if outputs.classifies else {}
         # All at once, so that an error or Ctrl-C leaves an earlier fit whole.
         self.__dict__.update(

@@ -219,7 +219,9 @@ class ConsensusTree(Model):
                 fit = fit_on_imputed_rows(teacher, options, threads)
         tree = teacher.tree(fit.tree)
         if answered is not None and searches:
-            tree = replace(tree, schema=fitted_schema(tree.schema, fit.tree, answered.table))
+            tree = replace(
+                tree, schema=fitted_schema(tree.schema, fit.tree, answered.table, self.n_jobs)
+            )
         self._keep(tree, fit, teacher, options)
         return self
 

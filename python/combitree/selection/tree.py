@@ -120,7 +120,7 @@ class SelectionTree(Model):
         structure = found["tree"]
         tree = Tree(
             structure,
-            fitted_schema(schema.keeping(structure.features), structure, features),
+            fitted_schema(schema.keeping(structure.features), structure, features, self.n_jobs),
             options,
         )
         ends = structure.route(features, threads)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from combitree import _core
+from combitree.data.options import thread_count
 from combitree.data.schema import Schema
 
 _TYPED_DIGITS = 10  # A number with no more digits was written so on purpose.
@@ -18,9 +19,12 @@ class Bound(NamedTuple):
     strict: bool = False
 
 
-def fitted_schema(schema: Schema, structure: _core.Tree, table: _core.Table) -> Schema:
+def fitted_schema(
+    schema: Schema, structure: _core.Tree, table: _core.Table, n_jobs: int | None = None
+) -> Schema:
     """With what the training rows in `table` say about how to print the tree."""
-    rounded, gaps = _core.rounding_of(structure, table, [feature for feature, _ in schema.times])
+    times = [feature for feature, _ in schema.times]
+    rounded, gaps = _core.rounding_of(structure, table, times, thread_count(n_jobs))
     return replace(schema, rounded=tuple(rounded), gaps=tuple(gaps))
 
 
