@@ -1,4 +1,4 @@
-"""Combine three classifiers on real data, and print where each is trusted.
+"""Combine three classifiers on real data, and print each region's weights.
 
 The data are the UCI handwritten digits of Alpaydin and Kaynak, which ship with scikit-learn. The
 task is to tell odd digits from even ones.

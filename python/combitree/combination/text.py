@@ -21,7 +21,7 @@ def describe_regions(tree: Any) -> str:
         if tree.region_losses_ is None:
             lines += _table(tree, region)
             continue
-        losses = [f"{loss:#.3g}".replace("nan", "-") for loss in tree.region_losses_[number]]
+        losses = list(map(_loss_text, tree.region_losses_[number]))
         lines += _table(tree, region, [wording.measure(tree.blend_), *losses])
         lines.append(f"  outcome: {_outcome(tree, tree.region_outcomes_[number])}")
     return "\n".join([*lines, *_recurrence(tree), *_formula(tree)])
@@ -68,6 +68,11 @@ def _table(model: Any, region: Region, *more: list[str]) -> list[str]:
         ("  " + "  ".join([label.ljust(first), *map(str.rjust, cells, widths)])).rstrip()
         for label, *cells in rows
     ]
+
+
+def _loss_text(loss: float) -> str:
+    """A dash for a model that answered none of the rows."""
+    return f"{loss:.0f}" if 99.95 <= loss < 1e9 else f"{loss:#.3g}".replace("nan", "-")
 
 
 def _outcome(tree: Any, values: Any) -> str:

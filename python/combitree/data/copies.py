@@ -82,7 +82,8 @@ def _agree_by_chance(keys: NDArray[Any], columns: Iterable[NDArray[np.float64]])
 
 
 def _all_differ(values: NDArray[Any]) -> bool:
-    return bool(np.diff(np.sort(values)).all())
+    ordered = np.sort(values)
+    return bool((ordered[1:] != ordered[:-1]).all())
 
 
 def _copies(keys: NDArray[Any], target: NDArray[Any]) -> NDArray[np.intp] | None:
