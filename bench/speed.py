@@ -23,9 +23,9 @@ from timing import (
 
 # name: (what runs it, the lines that --quick keeps, if any)
 GROUPS = {
-    "combination": (combination.run, "^(base|300 rows|64 models|pandas)$"),
+    "combination": (combination.run, "^(base|300 rows|64 models)$"),
     "stacking": (combination.run_stacking, "CART, 3,000 rows"),
-    "regression": (regression.run, "base|squared, (300 rows|300,000 rows|64 models|pandas)"),
+    "regression": (regression.run, "base|squared, (300 rows|300,000 rows|pandas)"),
     "regression-stacking": (regression.run_stacking, "CART, 3,000 rows"),
     "scaling": (scaling.run, "^(Default tree|Boosted)$|squared"),
     "memory": (memory.run, None),
