@@ -94,6 +94,18 @@ def test_scores_on_any_scale_are_calibrated_as_in_python(database):
     assert_allclose(found.iloc[:, 1:], model.predict_proba(later, scores), rtol=0, atol=1e-9)
 
 
+def test_odds_and_probabilities_as_scores_are_calibrated_as_in_python(database):
+    X, rng = table(2000, 0), np.random.default_rng(0)
+    y = rng.integers(2, size=len(X))
+    odds = np.exp(4 * (y[:, None] - 0.5) + 2 * rng.normal(size=(len(X), 3)))
+    scores = pd.DataFrame(odds * [1, -1, 1] / (1 + odds * [0, 0, 1]), columns=MODELS)
+    model = combitree.CombinationTree(inputs="scores").fit(X, y, scores)
+    assert model.blend_.settings["shape"] == [1, 1, 2]
+    scores.iloc[:3] = [[0, 0, 0], [-1, 1, 1], [np.nan, -1, np.nan]]
+    found = database.answers(model, X.join(scores))
+    assert_allclose(found.iloc[:, 1:], model.predict_proba(X, scores), rtol=0, atol=1e-9)
+
+
 def numbers_problem(X, width, seed, wild):
     """If `wild`, rows differ in scale, and now and then a model is far off."""
     rng = np.random.default_rng(seed)

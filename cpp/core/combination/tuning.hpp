@@ -12,11 +12,17 @@ constexpr size_t kSettingRows = 8192;
 // The smoothing of probabilities is at most this, and at most a share of the rarest class's rate
 // and of the best model's loss a class: more would flatten probabilities that matter.
 constexpr double kMostSmoothing = 0.001, kSmoothingShare = 0.02, kSmoothingLoss = 0.05;
+// A score is read through a logarithm or a logit if that raises its log-likelihood by this much.
+constexpr double kShapeGain = 3;
 // Errors and gaps count as wild past this many times their ninth decile: 6.6 normal deviations.
 constexpr double kWild = 4;
 // Where forecasts are clipped, it is at this many median deviations from the row's median, and
 // only if that lowers the loss by this share.
 constexpr double kClip = 2, kClipGain = 0.01;
+// Trees with so many rows a leaf, on average, then check that. They are grown once, on half of a
+// sample, so clipping goes only if it loses by this share.
+constexpr size_t kPilotLeafRows = 64;
+constexpr double kPilotGain = 0.05;
 // Series count alike once their scale explains this much variance of the log of a row's error.
 constexpr double kScalesDiffer = 1;
 // The pinball loss's corner is rounded over this share of a typical error.

@@ -59,7 +59,9 @@ def _table(model: Any, region: Region, *more: list[str]) -> list[str]:
         labels = [f"{labels[1]} vs {labels[0]}"]
     rows = [[title, *model.model_names_, "(intercept)"]]
     for label, weights, shift in zip(labels, region.weights.T, region.intercepts, strict=True):
-        shown = f"{shift:z.2f}" if outputs.classifies else f"{shift:z.4g}"
+        shown = (
+            f"{shift:z.2f}" if outputs.classifies else f"{shift:z.{4 + 2 * (abs(shift) >= 1e4)}g}"
+        )
         rows.append([label, *(f"{weight:z.2f}" for weight in weights), shown])
     rows += [[*row, ""] for row in more]
     rows = [row[:-1] for row in rows] if model.blend_.loss == "brier" else rows

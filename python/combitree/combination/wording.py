@@ -13,7 +13,8 @@ class _Words(NamedTuple):
 
 
 _LOG_ODDS = "log-odds = intercept + sum of weight * ln((p + s) / (1 - p + s))"
-_SUM = "intercept + sum of weight * forecast"
+# About the mean, so that the rounding of the printed weights costs little at any level.
+_SUM = "mean + intercept + sum of weight * (forecast - mean)"
 _WORDS = {
     "two_classes": _Words("Logit pooling", "log-odds", "log loss", _LOG_ODDS),
     "scores": _Words("Logit pooling", "log-odds", "log loss", _LOG_ODDS),
@@ -60,15 +61,30 @@ def formula(blend: _core.Blend, names: list[str]) -> list[str]:
     if "(p + s)" in lines[0]:
         lines.append(f"p is a model's probability, and s = {settings['smoothing'][0]:.3g}")
     if blend.loss == "scores":
-        scales = (settings[key] for key in ("offset", "slope", "origin", "lowest", "highest"))
-        lines += [
-            f"log-odds of {name}'s p = {offset:z.4g} {slope:+z.4g} * (score - {origin:.10g}), "
-            f"with the score held between {lowest:.6g} and {highest:.6g}"
-            for name, offset, slope, origin, lowest, highest in zip(names, *scales, strict=True)
-        ]
-    if clip := settings.get("clip", [0])[0]:
-        lines.append(f"forecasts are first held within {clip:g} median deviations of their median")
-    if settings.get("by_spread", [0])[0]:
+        lines += [_calibration(name, settings, k) for k, name in enumerate(names)]
+    if blend.classifies:
+        return lines
+    lines.append("mean is that of a row's forecasts; a model that gave none is left out")
+    if clip := settings["clip"][0]:
+        lines.append(
+            f"forecasts are first held within {clip:g} median absolute deviations of their median"
+        )
+    if settings["by_spread"][0]:
         lines[0] = lines[0].replace("intercept", "intercept * spread")
-        lines.append("spread is the mean gap between a row's forecasts and their mean")
+        levels = ", averaged over the levels" * (blend.width > 1)
+        lines.append(f"spread is the mean gap between a row's forecasts and their mean{levels}")
     return lines
+
+
+def _calibration(name: str, settings: dict[str, list[float]], model: int) -> str:
+    own = {key: values[model] for key, values in settings.items() if key != "smoothing"}
+    shaped = ("score", "ln|score|", "ln(score / (1 - score))")[int(own["shape"])]
+    return (
+        f"log-odds of {name}'s p = {own['offset']:z.4g} {_term(own['slope'], 4)} * "
+        f"({shaped} {_term(-own['origin'], 12)}), "
+        f"with the score held between {own['lowest']:.12g} and {own['highest']:.12g}"
+    )
+
+
+def _term(number: float, digits: int) -> str:
+    return f"{'-' if number < 0 else '+'} {abs(number):.{digits}g}"

@@ -79,10 +79,13 @@ def _normalised(given: Lines, query: Query) -> tuple[Lines, list[str]]:
 
 def _calibrated(settings: Any, given: Lines, query: Query) -> tuple[Lines, list[str]]:
     shares, faults, real = [], [], query.dialect.real
-    names = ("origin", "lowest", "highest", "offset", "slope")
+    names = ("origin", "lowest", "highest", "offset", "slope", "shape")
     for (x,), *scale in zip(given, *(settings[name] for name in names), strict=True):
-        origin, lowest, highest, offset, slope = scale
+        origin, lowest, highest, offset, slope, shape = scale
         held = query.held(x, real(lowest), real(highest))
+        if shape:
+            held = query.define("held", held)
+            held = f"LN(ABS({held}))" if shape == 1 else f"(LN({held}) - LN(1 - {held}))"
         odds = query.define("odds", f"{real(offset)} + {real(slope)} * ({held} - {real(origin)})")
         p = f"1 / (1 + EXP(-{query.held(odds, str(_LEAST_POWER), str(-_LEAST_POWER))}))"
         if slope == offset == 0 and lowest == highest:  # It had no record, so it has no scale.
