@@ -1,12 +1,19 @@
 #include "combination/inputs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "runtime/memory.hpp"
 
 namespace combitree {
 namespace {
+
+Row row_at(Rows only, size_t position) {
+  return only.data ? only[position] : static_cast<Row>(position);
+}
+
+void scatter(const double* values, Rows rows, float* out) {
+  for (size_t i = 0; i < rows.size; ++i) out[rows[i]] = static_cast<float>(values[i]);
+}
 
 template <size_t kModels>
 void gather(const float* all, size_t models, Rows rows, size_t stride, float* out) {
@@ -25,7 +32,7 @@ COMBITREE_KERNEL void add_scores(const float* u, const double* coefficients, siz
 
 }  // namespace
 
-Inputs::Inputs(const Loss& loss, const Observations& seen, Workers& workers)
+Inputs::Inputs(const Loss& loss, const Observations& seen, Workers& workers, Rows only)
     : loss_(loss), rows_(seen.predictions.rows), models_(loss.models()), outputs_(loss.outputs()) {
   require_memory(4.0 * rows_ * (models_ + 1) * outputs_, "keeping the models' predictions");
   values_ = Aligned<float>(rows_ * models_ * outputs_);
@@ -34,45 +41,48 @@ Inputs::Inputs(const Loss& loss, const Observations& seen, Workers& workers)
     std::fill_n(targets_.data() + line * stride() + rows_, stride() - rows_, 0.0f);
   if (seen.target.weights.data || loss.changes_weights()) weights_ = Aligned<float>(rows_);
   const size_t block = std::clamp<size_t>(8192 / (models_ * loss.width()), 1, kLeafBlock);
-  workers.run_ranges(rows_, 16 * block, [&](size_t first, size_t last, size_t) {
-    std::vector<double> scratch, targets(block * loss.targets());
-    Row rows[kLeafBlock];
-    double y[kLeafBlock], weights[kLeafBlock];
-    for (size_t begin = first; begin < last; begin += block) {
-      const size_t count = std::min(block, last - begin), models = models_;
-      std::iota(rows, rows + count, static_cast<Row>(begin));
-      Reading reading(loss.formula(), {rows, count}, scratch);
-      loss.load(seen.predictions, reading);
-      loss.transform(reading);
-      seen.target.values.read(begin, count, y);
-      for (size_t i = 0; i < count; ++i) weights[i] = seen.target.weights[begin + i];
-      loss.prepare(reading, y, targets.data(), weights);
-      for (size_t line = 0; line < outputs_ * models; ++line) {
-        float* out = values_.data() + (line / models * rows_ + begin) * models + line % models;
-        for (size_t i = 0; i < count; ++i)
-          out[i * models] = static_cast<float>(reading.inputs[line * count + i]);
-      }
-      for (size_t line = 0; line < loss.targets(); ++line)
-        std::copy_n(&targets[line * count], count, targets_.data() + line * stride() + begin);
-      if (weights_.size()) std::copy_n(weights, count, weights_.data() + begin);
-    }
-  });
-  if (loss.changes_weights()) rescale_weights(seen);
+  workers.run_ranges(
+      only.data ? only.size : rows_, 16 * block, [&](size_t first, size_t last, size_t) {
+        std::vector<double> scratch, targets(block * loss.targets());
+        Row rows[kLeafBlock];
+        double y[kLeafBlock], weights[kLeafBlock];
+        for (size_t begin = first; begin < last; begin += block) {
+          const size_t count = std::min(block, last - begin), models = models_;
+          for (size_t i = 0; i < count; ++i) rows[i] = row_at(only, begin + i);
+          Reading reading(loss.formula(), {rows, count}, scratch);
+          loss.load(seen.predictions, reading);
+          loss.transform(reading);
+          seen.target.values.gather(rows, count, y);
+          for (size_t i = 0; i < count; ++i) weights[i] = seen.target.weights[rows[i]];
+          loss.prepare(reading, y, targets.data(), weights);
+          for (size_t line = 0; line < outputs_ * models; ++line) {
+            float* out = values_.data() + line / models * rows_ * models + line % models;
+            for (size_t i = 0; i < count; ++i)
+              out[rows[i] * models] = static_cast<float>(reading.inputs[line * count + i]);
+          }
+          for (size_t line = 0; line < loss.targets(); ++line)
+            scatter(&targets[line * count], reading.rows, targets_.data() + line * stride());
+          if (weights_.size()) scatter(weights, reading.rows, weights_.data());
+        }
+      });
+  if (loss.changes_weights()) rescale_weights(seen, only);
 }
 
 // Keeps the sum of the squared weights over their sum, which is what a row's evidence weighs
 // (Kish).
-void Inputs::rescale_weights(const Observations& seen) {
+void Inputs::rescale_weights(const Observations& seen, Rows only) {
   double given[2] = {}, changed[2] = {};
   float* weights = weights_.data();
-  for (size_t row = 0; row < rows_; ++row) {
+  const size_t count = only.data ? only.size : rows_;
+  for (size_t i = 0; i < count; ++i) {
+    const Row row = row_at(only, i);
     const double before = seen.target.weights[row], after = weights[row];
     given[0] += before, given[1] += before * before;
     changed[0] += after, changed[1] += after * after;
   }
   if (!(changed[1] > 0)) return;
   const auto factor = static_cast<float>(given[1] / given[0] * changed[0] / changed[1]);
-  for (size_t row = 0; row < rows_; ++row) weights[row] *= factor;
+  for (size_t i = 0; i < count; ++i) weights[row_at(only, i)] *= factor;
 }
 
 void Block::allocate(const Inputs& all, Scratch& scratch) {

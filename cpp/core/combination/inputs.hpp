@@ -13,7 +13,8 @@ namespace combitree {
 
 class Inputs {
  public:
-  Inputs(const Loss& loss, const Observations& seen, Workers& workers);
+  // Given `only`, just those rows are worked out, and no other may be read.
+  Inputs(const Loss& loss, const Observations& seen, Workers& workers, Rows only = {nullptr, 0});
 
   const Loss& loss() const { return loss_; }
   size_t rows() const { return rows_; }
@@ -38,7 +39,7 @@ class Inputs {
   std::vector<float> offsets;         // (batches, outputs)
 
  private:
-  void rescale_weights(const Observations& seen);
+  void rescale_weights(const Observations& seen, Rows only);
 
   const Loss& loss_;
   size_t rows_, models_, outputs_;

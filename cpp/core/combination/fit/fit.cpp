@@ -1,8 +1,10 @@
 #include "combination/fit/fit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "combination/fit/clipping.hpp"
 #include "combination/fit/global_blend.hpp"
 
 namespace combitree {
@@ -21,6 +23,17 @@ Binned binned_of(const Problem& problem, Rows rows, const FitOptions& options, W
   return {problem.table, std::move(bins), workers, by_row};
 }
 
+std::vector<size_t> recorded_models(const Predictions& predictions, Rows rows) {
+  std::vector<size_t> recorded;
+  for (size_t k = 0; k < predictions.models(); ++k) {
+    const auto& last = predictions.columns[(k + 1) * predictions.width - 1];
+    size_t at = 0;
+    while (at < rows.size && std::isnan(last[rows[at]])) ++at;
+    if (at < rows.size) recorded.push_back(k);
+  }
+  return recorded;
+}
+
 }  // namespace
 
 Fit::Fit(const Problem& given, const FitOptions& chosen, Workers& pool)
@@ -30,11 +43,15 @@ Fit::Fit(const Problem& given, const FitOptions& chosen, Workers& pool)
       rows(weighted_rows(problem.table.rows, problem.target.weights)),
       seen{problem.predictions, problem.target, rows},
       loss(make_loss(options.formula, &seen)),
+      recorded(recorded_models(problem.predictions, rows)),
       binned(binned_of(problem, rows, options, workers)),
       histogram_bytes(std::clamp<size_t>(input_bytes(problem) / 8, 16 << 20, 256 << 20)),
       folds(folds_of(problem.validation, problem.table.rows, problem.target.weights)),
       prior{options.prior, std::vector(loss->models() + 1, 1.0)},
       fold_roots(folds.size()) {
+  if (!loss->has_error_matrix() && prior.weights.empty())
+    prior.weights.assign(loss->models(), 1.0 / loss->models());
+  reconsider_clipping(*this);
   if (!loss->has_error_matrix() || !folds.empty()) inputs.emplace(*loss, seen, workers);
   for (const Fold& fold : folds)
     for (const Row row : fold.held_out)
@@ -69,8 +86,8 @@ Blend::TreePtr Fit::finished(TreeParts parts, double total) const {
   for (size_t at = 0; loss->is_centred() && !options.convex && at < parts.values.size();
        at += models + 1) {
     double* weights = &parts.values[at + 1];
-    const double lacking = (total - std::accumulate(weights, weights + models, 0.0)) / models;
-    for (size_t k = 0; k < models; ++k) weights[k] += lacking;
+    const double lacking = total - std::accumulate(weights, weights + models, 0.0);
+    for (const size_t k : recorded) weights[k] += lacking / recorded.size();
   }
   return std::make_shared<Tree>(std::move(parts));
 }

@@ -52,6 +52,8 @@ struct Fit {
   std::vector<Row> rows;  // Those of positive weight.
   Observations seen;
   LossPtr loss;
+  // The models that answer some row. The others keep their prior weights.
+  std::vector<size_t> recorded;
   Binned binned;
   size_t histogram_bytes;  // What one grower may hold.
   std::vector<Fold> folds;

@@ -66,7 +66,7 @@ std::vector<double> design_effects(const Fit& fit) {
   return effects;
 }
 
-// Best first, each by its objective alone.
+// Those with a record, best first, each by its objective alone.
 std::vector<size_t> ranked_models(const Fit& fit, Rows some) {
   const size_t models = fit.loss->models(), outputs = fit.loss->outputs();
   const std::vector<Row> sample = sample_of(some, tuning::kSettingRows);
@@ -81,8 +81,7 @@ std::vector<size_t> ranked_models(const Fit& fit, Rows some) {
                                                   sum[k] += block.total(block.value);
                                                 }
                                               });
-  std::vector<size_t> order(models);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<size_t> order = fit.recorded;
   std::stable_sort(order.begin(), order.end(),
                    [&](size_t a, size_t b) { return losses[a] < losses[b]; });
   return order;
@@ -90,8 +89,9 @@ std::vector<size_t> ranked_models(const Fit& fit, Rows some) {
 
 // The prior in which only the first `kept` of these models have weight.
 Prior of_best(Prior prior, const std::vector<size_t>& order, size_t kept) {
+  const double total = static_cast<double>(order.size()) / prior.weights.size();
   for (size_t i = 0; i < order.size(); ++i) {
-    prior.weights[order[i]] = i < kept ? 1.0 / kept : 0;
+    prior.weights[order[i]] = i < kept ? total / kept : 0;
     prior.firmness[order[i] + 1] *= i < kept ? 1 : tuning::kLeftOut;
   }
   return prior;
@@ -100,7 +100,7 @@ Prior of_best(Prior prior, const std::vector<size_t>& order, size_t kept) {
 // Tries all the models, the better half, and so on. Each fold ranks them on its own rows, or
 // those that are lucky on the held-out ones would look good twice.
 void choose_prior(Fit& fit) {
-  const size_t models = fit.loss->models(), folds = fit.folds.size();
+  const size_t models = fit.recorded.size(), folds = fit.folds.size();
   std::vector<std::vector<size_t>> orders(folds);
   size_t best = models;
   double least = INFINITY;
@@ -126,7 +126,6 @@ void choose_prior(Fit& fit) {
 void settle_global_blend(Fit& fit) {
   const Validation& validation = fit.problem.validation;
   const size_t models = fit.loss->models();
-  if (fit.prior.weights.empty()) fit.prior.weights.assign(models, 1.0 / models);
   if (validation.batches && fit.options.fit_intercept) fit_offsets(fit, validation.batches);
   if (validation.blocks) {
     const std::vector<double> effects = design_effects(fit);
@@ -136,7 +135,7 @@ void settle_global_blend(Fit& fit) {
   }
   const double enough = std::min<double>(
       tuning::kRowsToTrustPrior * fit.loss->outputs() * (models + 1), tuning::kMostRowsToTune);
-  const bool is_open = fit.options.prior.empty() && models > 1 && !fit.folds.empty();
+  const bool is_open = fit.options.prior.empty() && fit.recorded.size() > 1 && !fit.folds.empty();
   if (is_open && fit.rows.size() <= enough * fit.dependence) choose_prior(fit);
   if (validation.blocks && !validation.is_shuffled && !validation.batches) {
     fit.inputs->offsets_only_at_root = true;

@@ -29,18 +29,31 @@ double capped_mean(const Values& values, double most, const Values& otherwise) {
   return sum / static_cast<double>(values.size());
 }
 
+// With each value held between the first and last percentiles, so that no few rows decide.
+double held_variance(Values values) {
+  const auto tail = static_cast<ptrdiff_t>((values.size() + 48) / 100);
+  std::nth_element(values.begin(), values.begin() + tail, values.end());
+  const double low = values[tail];
+  std::nth_element(values.begin(), values.end() - 1 - tail, values.end());
+  const double high = *(values.end() - 1 - tail), count = static_cast<double>(values.size());
+  double sum = 0, squares = 0;
+  for (const double value : values) {
+    const double held = std::clamp(value, low, high);
+    sum += held, squares += held * held;
+  }
+  return (squares - sum * sum / count) / count;
+}
+
 // The variance of the sizes' logarithms, less that of the sizes as multiples of the spreads.
 double variance_explained(const Values& sizes, const Values& spreads) {
-  double count = 0, sums[2] = {}, squares[2] = {};
+  Values logs, relative;
   for (size_t i = 0; i < sizes.size(); ++i) {
     if (!(sizes[i] > 1e-300 && spreads[i] > 1e-300)) continue;
-    const double logs[] = {lane_log(sizes[i]), lane_log(sizes[i]) - lane_log(spreads[i])};
-    for (const size_t j : {0, 1}) sums[j] += logs[j], squares[j] += logs[j] * logs[j];
-    ++count;
+    logs.push_back(lane_log(sizes[i]));
+    relative.push_back(logs.back() - lane_log(spreads[i]));
   }
-  if (2 * count <= static_cast<double>(sizes.size())) return 0;
-  const auto variance = [&](size_t j) { return (squares[j] - sums[j] * sums[j] / count) / count; };
-  return variance(0) - variance(1);
+  if (2 * logs.size() <= sizes.size()) return 0;
+  return held_variance(std::move(logs)) - held_variance(std::move(relative));
 }
 
 }  // namespace
@@ -48,9 +61,11 @@ double variance_explained(const Values& sizes, const Values& spreads) {
 void ForecastLoss::settle(const Observations* seen) {
   if (seen) {
     const std::vector<Row> sample = sample_of(seen->rows, tuning::kSettingRows);
+    const bool may_clip = models() >= 3 && !formula_.settings.count("clip");
+    clip_ = may_clip ? tuning::kClip : 0;  // Or a wild forecast would pass for a larger series.
     learn_units(*seen, sample);
-    learn_clip(*seen, sample);
-    if (clip_ > 0) learn_units(*seen, sample);
+    if (may_clip) learn_clip(*seen, sample);
+    if (may_clip && clip_ == 0) learn_units(*seen, sample);
     formula_.settings["clip"] = {clip_};
     formula_.settings["unit"] = {unit_};
     formula_.settings["by_spread"] = {by_spread_ ? 1.0 : 0.0};
@@ -63,7 +78,7 @@ void ForecastLoss::settle(const Observations* seen) {
 // Clipping would silence a lone model that is right, so it must beat every single model as well as
 // the plain mean. No few rows may decide that.
 void ForecastLoss::learn_clip(const Observations& seen, Rows sample) {
-  if (models() < 3) return;
+  clip_ = 0;
   std::vector<Values> losses(models() + 2);  // Each model's, the mean's, and the clipped mean's.
   for_each_block(seen, sample, [&](Reading& reading, const double* y) {
     const size_t count = reading.count;

@@ -49,7 +49,7 @@ class Pinball final : public ForecastLoss {
     dispatch<pinball_slopes>(at, levels_.data(), width(), static_cast<float>(tuning::kCorner));
   }
   // Levels mostly agree on whom to trust, so a weight is dear to move for one alone.
-  Prices prices() const override { return {20, 16 * width(), 1000, 0.3, 4}; }
+  Prices prices() const override { return {20, 16.0 * width(), 1000, 0.3, 4}; }
 
  private:
   std::vector<double> levels_;
