@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, Locator, MaxNLocator
 from numpy.typing import NDArray
 
 from combitree.combination.combiner import Combiner
@@ -65,7 +65,7 @@ class Feature:
         if kind := self.time_kind:
             # Over more than a few days, the time of day would only crowd the axis.
             shown = "date" if kind != "duration" and np.ptp(self.present) > 4 * DAY else kind
-            axis.set_major_locator(MaxNLocator(4))
+            axis.set_major_locator(_calendar(self.present) if shown == "date" else MaxNLocator(4))
             axis.set_major_formatter(FuncFormatter(lambda seconds, _: time_text(seconds, shown)))
         if self.labels is None:
             return
@@ -78,6 +78,16 @@ class Feature:
         if self.labels is not None:
             return Categories(np.nan_to_num(positions, nan=-1).astype(np.intp), self.labels)
         return Times(positions, self.time_kind) if self.time_kind else positions
+
+
+def _calendar(seconds: NDArray[np.float64]) -> Locator:
+    """Ticks at the starts of years, or else of months, or else of days."""
+    for unit in "YMD":
+        first, last = np.array([seconds.min(), seconds.max()]).astype("M8[s]").astype(f"M8[{unit}]")
+        if (count := int((last - first).astype(int))) >= 3:
+            break
+    starts = first + np.arange(unit != "D", count + 1, count // 4 + 1)
+    return FixedLocator(starts.astype("M8[s]").astype(np.float64).tolist())
 
 
 class Slice(Source):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from combitree.combination.tree_learner import TreeLearner
 from combitree.combination.wording import measure
 from combitree.drawing.charts import Entry, chart, finish
-from combitree.drawing.style import INK, MUTED, model_colour, shortened
+from combitree.drawing.style import INK, MUTED, model_colour, shortened, three_digits
 from combitree.plot.combiners import combiner_of
 
 _MOST_MODELS = 8
@@ -34,7 +34,7 @@ def pruning_path(model: Any, *, ax: Axes | None = None) -> Axes:
         sizes, curve = (combiner.pruning_path_[key] for key in ("n_leaves", "held_out_losses"))
         kept, unit = combiner.n_leaves_, "regions"
     else:
-        curve = combiner.held_out_losses_
+        curve = _through(combiner.held_out_losses_, chosen)
         sizes, kept, unit = np.arange(len(curve)), combiner.n_rounds_, "rounds"
 
     ax = chart(ax)
@@ -52,17 +52,23 @@ def pruning_path(model: Any, *, ax: Axes | None = None) -> Axes:
     )
     entries: list[Entry] = [
         (path, "combination tree" if is_tree else "boosted combination"),
-        (ring, f"{kept} kept: {chosen:#.3g}"),
-        (ax.axhline(blend, color=MUTED, linestyle="--"), f"global blend: {blend:#.3g}"),
+        (ring, f"{kept} kept: {three_digits(chosen)}"),
+        (ax.axhline(blend, color=MUTED, linestyle="--"), f"global blend: {three_digits(blend)}"),
     ]
     answered = int(np.isfinite(losses).sum())
     best = np.argsort(losses, kind="stable")[: min(answered, _MOST_MODELS)]
     for k, height in zip(best, _loss_axis(ax, curve, np.take(losses, best)), strict=True):
-        name = f"{shortened(combiner.model_names_[k], 20)}: {losses[k]:#.3g}"
+        name = f"{shortened(combiner.model_names_[k], 20)}: {three_digits(losses[k])}"
         entries.append((ax.axhline(height, color=model_colour(k)), name))
     note = f"{len(losses) - len(best)} worse not shown" * (len(losses) > len(best))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     return finish(ax, unit, f"held-out {measure(combiner.blend_)}", entries, note)
+
+
+def _through(curve: NDArray[np.float64], least: float) -> NDArray[np.float64]:
+    """Boosting follows a smoothed loss. Its curve is stretched to bottom out at the loss itself."""
+    drop, real = curve[0] - curve.min(), curve[0] - least
+    return curve[0] + (curve - curve[0]) * real / drop if drop > 0 and real > 0 else curve
 
 
 def _loss_axis(ax: Axes, curve: NDArray[np.float64], losses: NDArray[np.float64]) -> list[float]:
@@ -81,7 +87,8 @@ def _loss_axis(ax: Axes, curve: NDArray[np.float64], losses: NDArray[np.float64]
     ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(least - step / 2, most))
     ticks = ticks[(ticks >= least - step) & (ticks <= most + step / 2)]
     decimals = max(len(f"{tick:.10f}".rstrip("0").partition(".")[2]) for tick in [0, *ticks])
-    labels = [*(f"{tick:.{decimals}f}" for tick in ticks), *(f"{loss:#.3g}" for loss in far)]
+    form = f".{decimals}f" if 1e-4 <= most < 1e7 else ".6g"
+    labels = [*(format(tick, form) for tick in ticks), *map(three_digits, far)]
     ax.set_yticks([*ticks, *above], labels)
     ax.set_ylim(least - step, above[-1] + step)
     slash: Any = [(-1, -0.45), (1, 0.45)]
