@@ -39,6 +39,8 @@ def read_predictions(
     fitted_columns: Sequence[list[str] | None] | None = None,
 ) -> Predictions:
     """`index` is X's, if it has one. `fitted` and `fitted_columns` are what fit saw, to match."""
+    if _is_list_of_rows(given, rows, outputs):
+        given = _numbers(given, outputs.argument)
     if isinstance(given, np.ndarray) or not (
         isinstance(given, Mapping | list | tuple) or _columns_of(given) is not None
     ):
@@ -68,6 +70,19 @@ def read_predictions(
         arrays.append(array)
         columns.append(own)
     return Predictions(names, outputs.width, arrays, columns)
+
+
+def _is_list_of_rows(given: Any, rows: int, outputs: Outputs) -> bool:
+    """Where a (rows, models) array would do, so do its nested lists."""
+    nested = isinstance(given, list | tuple) and all(isinstance(v, list | tuple) for v in given)
+    if not nested or not 0 < len(given) == rows or (outputs.classifies and not outputs.scores):
+        return False
+    if len(given[0]) == rows > 1:
+        raise ValueError(
+            f"{outputs.argument} is {rows} lists of {rows}, which may be one a row or one a model; "
+            f"pass a {_shape(outputs)} array, or a dict"
+        )
+    return True
 
 
 def _in_order(count: int, outputs: Outputs, fitted: list[str] | None) -> list[str]:

@@ -16,6 +16,8 @@ from combitree.data.times import Times
 
 # Fewer distinct rows than this, or more rows than this to each, are a table of few values.
 _LEAST_DISTINCT, _MOST_EACH = 64, 32
+# Unless they are measurements: so many columns of fractions, each of which tells most rows apart.
+_LEAST_MEASURES, _LEAST_MEASURED = 2, 16
 # Rows are copies if their targets differ less than this share of how often chance would have it,
 # and chance would have had it at least so many times.
 _MOST_DISCORD, _LEAST_EXPECTED = 0.25, 3
@@ -25,7 +27,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def find_copies(source: Source, target: NDArray[Any]) -> NDArray[np.intp] | None:
     """For each row, the first row that it is a copy of, or itself. None if there are no copies."""
     rows = source.rows
-    if rows <= _LEAST_DISTINCT:
+    if rows <= _LEAST_MEASURED:
         return None
     size = 2000 + int(16 * rows**0.5)  # Enough to hold a hundred pairs from a bootstrap.
     sample = np.arange(rows)
@@ -45,7 +47,8 @@ def find_copies(source: Source, target: NDArray[Any]) -> NDArray[np.intp] | None
             keys, columns[index] = _mixed(keys, values), values
             if len(columns).bit_count() == 1 and _all_differ(keys):
                 return None
-    first = _copies(keys, target[sample])
+    measured = _are_measured(keys, columns.values())
+    first = _copies(keys, target[sample], measured)
     if first is None or _agree_by_chance(keys, columns.values()):
         return None
     if len(sample) == rows:
@@ -53,7 +56,13 @@ def find_copies(source: Source, target: NDArray[Any]) -> NDArray[np.intp] | None
     keys = np.zeros(rows, np.uint64)
     for index in columns:
         keys = _mixed(keys, _values(source, index, slice(None)))
-    return _copies(keys, target)
+    return _copies(keys, target, measured)
+
+
+def _are_measured(keys: NDArray[Any], columns: Iterable[NDArray[np.float64]]) -> bool:
+    firsts = np.unique(keys, return_index=True)[1]
+    measures = (values[firsts] for values in columns if (values > np.floor(values)).any())
+    return sum(2 * len(np.unique(own)) > len(firsts) for own in measures) >= _LEAST_MEASURES
 
 
 def _values(source: Source, index: int, rows: Any) -> NDArray[np.float64]:
@@ -86,10 +95,13 @@ def _all_differ(values: NDArray[Any]) -> bool:
     return bool((ordered[1:] != ordered[:-1]).all())
 
 
-def _copies(keys: NDArray[Any], target: NDArray[Any]) -> NDArray[np.intp] | None:
+def _copies(
+    keys: NDArray[Any], target: NDArray[Any], measured: bool = False
+) -> NDArray[np.intp] | None:
     """Sets of like size are judged together, so that one large natural set hides no copies."""
     _, firsts, sets, sizes = np.unique(keys, True, True, True)
-    if not max(_LEAST_DISTINCT, len(keys) / _MOST_EACH) <= len(sizes) < len(keys):
+    least = _LEAST_MEASURED if measured else max(_LEAST_DISTINCT, len(keys) / _MOST_EACH)
+    if not least <= len(sizes) < len(keys):
         return None
     _, labels, counts = np.unique(target, return_inverse=True, return_counts=True)
     first, own = firsts[sets], np.arange(len(keys))

@@ -79,6 +79,8 @@ def check_weights(weights: Any, name: str, rows: int) -> NDArray[np.float64]:
 
 def numeric_target(y: Any, rows: int) -> NDArray[np.float64]:
     values = as_vector(y, "y", rows)
+    if values.dtype.kind == "c":
+        raise ValueError("Complex data not supported; y must hold real numbers")
     try:
         if values.dtype.kind not in "biufO":
             raise TypeError
