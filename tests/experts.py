@@ -17,6 +17,20 @@ def experts(rows=600, features=4, models=2, classes=2, seed=0, local=True):
     return X, y, softmax(logits, axis=2)
 
 
+def forecasters(rows=1200, models=3, seed=0, local=True):
+    """Return X, y, forecasts. Model k is sharp where x0 falls in its kth slice, else poor. The
+    noise in y that no model can know has variance 0.25."""
+    rng = np.random.default_rng(seed)
+    X, truth = rng.uniform(-1, 1, (rows, 4)), 10 + 3 * rng.normal(size=rows)
+    own = ((X[:, :1] + 1) / 2 * models).astype(int) == np.arange(models)
+    errors = np.where(own & local, 0.3, 2) * rng.normal(size=(rows, models))
+    return X, truth + 0.5 * rng.normal(size=rows), truth[:, None] + errors
+
+
+def squared_error(answers, y):
+    return np.mean((answers - y) ** 2)
+
+
 def brier(p, y):
     return ((p - np.eye(p.shape[1])[y]) ** 2).sum(axis=1).mean()
 

@@ -2,7 +2,12 @@ from functools import partial
 
 import pytest
 
-from combitree import BoostedCombination, CombinationTree
+from combitree import (
+    BoostedCombination,
+    BoostedCombinationRegressor,
+    CombinationTree,
+    CombinationTreeRegressor,
+)
 
 FIXED = {"max_leaves": 5, "shrinkage": 20, "ccp_alpha": 0}
 FIXED_TREES = {
@@ -27,3 +32,13 @@ def fixed_tree(request):
 @pytest.fixture(params=COMBINERS)
 def combiner(request):
     return COMBINERS[request.param]
+
+
+@pytest.fixture(params=[CombinationTree, BoostedCombination])
+def classifier(request):
+    return request.param
+
+
+@pytest.fixture(params=[CombinationTreeRegressor, BoostedCombinationRegressor])
+def regressor(request):
+    return request.param

@@ -100,6 +100,7 @@ def test_boosting_ends_by_training_on_the_rows_that_it_held_out():
 @pytest.mark.parametrize("make", [CombinationTree, BoostedCombination])
 def test_groups_stop_the_validation_from_rewarding_memory(make):
     X, y, probas = (np.repeat(a, 25, axis=0) for a in experts(60, local=False))
+    X += 1e-6 * np.random.default_rng(0).normal(size=X.shape)  # Exact copies need no groups.
     groups = np.repeat(np.arange(60), 25).astype(str)
     leaky, honest = (make().fit(X, y, probas, groups=g).cv_results_["loss"] for g in (None, groups))
     assert leaky[-1] < 0.6 * leaky[-2]
