@@ -163,3 +163,11 @@ def test_the_prior_decides_what_the_rows_cannot(kind):
     assert_allclose(weights.reshape(3, -1).mean(axis=1), [0.25, 0.75, 0], atol=0.01)
     with pytest.raises(ValueError, match="prior names the model 'd'"):
         make(prior={"d": 1}).fit(X, y, twins)
+
+
+def test_a_score_with_no_record_has_no_scale_and_no_weight():
+    X, y, probas = experts()
+    scores = pd.DataFrame(probas[..., 1], columns=["a", "b"])
+    tree = CombinationTree(inputs="scores").fit(X, y, scores.assign(new=np.nan))
+    assert not tree.weights(X, scores.assign(new=700))[:, 2].any()
+    assert "new had no record" in tree.export_text()

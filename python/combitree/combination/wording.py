@@ -78,6 +78,8 @@ def formula(blend: _core.Blend, names: list[str]) -> list[str]:
 
 def _calibration(name: str, settings: dict[str, list[float]], model: int) -> str:
     own = {key: values[model] for key, values in settings.items() if key != "smoothing"}
+    if own["slope"] == own["offset"] == 0 and own["lowest"] == own["highest"]:
+        return f"{name} had no record, so its score has no scale and counts as no answer"
     shaped = ("score", "ln|score|", "ln(score / (1 - score))")[int(own["shape"])]
     return (
         f"log-odds of {name}'s p = {own['offset']:z.4g} {_term(own['slope'], 4)} * "
