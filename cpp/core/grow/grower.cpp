@@ -6,13 +6,19 @@
 #include <utility>
 
 namespace combitree {
+namespace {
+
+// Smaller batches of slots would work out each row's statistics too often.
+constexpr size_t kLeastBatchBytes = 16 << 20;
+
+}  // namespace
 
 template <class Real>
 Grower<Real>::Grower(const Table& table, const Binned& binned, size_t budget, Workers& workers)
     : table_(table),
       binned_(binned),
       workers_(workers),
-      builder_(workers),
+      builder_(workers, budget),
       budget_(budget / sizeof(Real)),
       orders_(workers.size()) {}
 
@@ -26,7 +32,8 @@ Grown<Real> Grower<Real>::grow(const LeafSolver<Real>& solver, Rows rows,
   rows_.assign(rows.begin(), rows.end());
   scanners_.assign(workers_.size(), {solver.shape(), options.min_leaf});
   if (options.exact && options.max_leaves > 1) sorted_.emplace(table_, rows, workers_);
-  layouts_ = HistogramLayout::in_batches(binned_, options.slots, scanners_[0].width(), budget_);
+  layouts_ = HistogramLayout::in_batches(binned_, options.slots, scanners_[0].width(),
+                                         std::max(budget_, kLeastBatchBytes / sizeof(Real)));
 
   const auto later = [&](size_t a, size_t b) {
     return std::pair(grown_.splits[a].gain, b) < std::pair(grown_.splits[b].gain, a);

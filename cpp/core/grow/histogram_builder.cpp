@@ -21,8 +21,8 @@ void HistogramBuilder<Real>::build(const LeafSolver<Real>& solver, const Leaf<Re
   const size_t slots = layout.slots().size(), bytes = size * sizeof(Real);
   const size_t bands =
       layout.is_sparse() ? 1 : std::clamp<size_t>(bytes / kCacheBytes, 1, (slots + 7) / 8);
-  const size_t worthwhile =
-      std::min({rows.size / kPartRows, kPartsBytes / bytes, kMostTasks / bands});
+  const size_t worthwhile = std::min(
+      {rows.size / kPartRows, std::min(budget_, kPartsBytes) / bytes + 1, kMostTasks / bands});
   const size_t parts = worthwhile < 2 ? 1 : worthwhile / 2 * 2;
   const size_t block = std::clamp<size_t>(32768 / (width * sizeof(Real)), 16, kLeafBlock);
   Real* others = parts_.at_least((parts - 1) * size);

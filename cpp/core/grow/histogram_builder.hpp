@@ -11,7 +11,9 @@ namespace combitree {
 template <class Real>
 class HistogramBuilder {
  public:
-  explicit HistogramBuilder(Workers& workers) : workers_(workers), threads_(workers.size()) {}
+  // `budget` is in bytes, for the partial histograms.
+  explicit HistogramBuilder(Workers& workers, size_t budget = SIZE_MAX)
+      : workers_(workers), budget_(budget), threads_(workers.size()) {}
 
   // Overwrites layout.size() numbers at `out`.
   void build(const LeafSolver<Real>& solver, const Leaf<Real>& leaf, Rows rows,
@@ -24,6 +26,7 @@ class HistogramBuilder {
   };
 
   Workers& workers_;
+  size_t budget_;
   std::vector<PerThread> threads_;
   Aligned<Real> parts_;
 };

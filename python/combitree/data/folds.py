@@ -141,7 +141,7 @@ def checked_splits(given: Iterable[Any], rows: Rows) -> list[Split]:
     in_order = time_gap(splits) >= 0
     units = numbers if rows.groups is None or in_order else rows.groups
     for index, (train, test) in enumerate(splits):
-        if np.isin(units[test], units[train], kind="table").any():
+        if np.isin(units[test], units[train]).any():
             raise ValueError(
                 f"fold {index} of cv trains on {'rows' if units is numbers else 'groups'} that it "
                 "also holds out" + "; use a splitter such as GroupKFold" * (units is not numbers)

@@ -90,7 +90,7 @@ class Splits:
         if not codes:
             return f"{name} is present" if negated else None
         labels = self.schema.categories[cells.feature]
-        listed = ", ".join(labels[code] for code in codes[:most])
+        listed = ", ".join(_listed(labels[code]) for code in codes[:most])
         if most is not None and len(codes) > most:
             listed += f" and {len(codes) - most:,} more"
         return f"{name} {'not in' if negated else 'in'} {{{listed}}}"
@@ -98,3 +98,8 @@ class Splits:
 
 def joined(conditions: list[str]) -> str:
     return " and ".join(conditions) or "all rows"
+
+
+def _listed(label: str) -> str:
+    """In quotes where it could be read as several labels, or as none."""
+    return f'"{label}"' if ", " in label or not label.strip() else label

@@ -45,7 +45,7 @@ Fit::Fit(const Problem& given, const FitOptions& chosen, Workers& pool)
       loss(make_loss(options.formula, &seen)),
       recorded(recorded_models(problem.predictions, rows)),
       binned(binned_of(problem, rows, options, workers)),
-      histogram_bytes(std::clamp<size_t>(input_bytes(problem) / 8, 16 << 20, 256 << 20)),
+      histogram_bytes(std::clamp<size_t>(input_bytes(problem) / 8, 2 << 20, 256 << 20)),
       folds(folds_of(problem.validation, problem.table.rows, problem.target.weights)),
       prior{options.prior, std::vector(loss->models() + 1, 1.0)},
       fold_roots(folds.size()) {

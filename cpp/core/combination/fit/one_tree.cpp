@@ -107,7 +107,8 @@ TreeFit fit_tree(const Fit& fit, std::optional<double> alpha) {
   const size_t folds = alpha && shrinkages.size() == 1 ? 0 : fit.folds.size();
   std::vector<Trial> trials(shrinkages.size(), Trial(folds));
   std::optional<PrunableTree> full;
-  const bool settled = shrinkages.size() == 1;  // Then the full tree need not wait for the folds.
+  // With one shrinkage the full tree need not wait for the folds. A large one does, to save memory.
+  const bool settled = shrinkages.size() == 1 && fit.rows.size() <= tuning::kMostRowsToTune;
   fit.workers.run(settled + trials.size() * folds, [&](size_t task, size_t) {
     if (settled && task-- == 0) return void(full = grow_prunable(fit, fit.rows, shrinkages[0], {}));
     const size_t trial = task / folds, i = task % folds;

@@ -9,7 +9,7 @@ namespace {
 
 template <class Wanted>
 std::vector<Row> rows_where(size_t all, Weights weights, Wanted wanted) {
-  const auto taken = [&](size_t row) { return wanted(row) & (weights[row] > 0); };
+  const auto taken = [&](size_t row) { return size_t{wanted(row)} & (weights[row] > 0); };
   size_t count = 0;
   for (size_t row = 0; row < all; ++row) count += taken(row);
   std::vector<Row> rows(count);
