@@ -16,6 +16,8 @@ constexpr double kMostSmoothing = 0.001, kSmoothingShare = 0.02, kSmoothingLoss 
 constexpr double kShapeGain = 3;
 // Errors and gaps count as wild past this many times their ninth decile: 6.6 normal deviations.
 constexpr double kWild = 4;
+// On a log scale they count as wild this far past their last percentile: twenty times as large.
+constexpr double kWildLog = 3;
 // Where forecasts are clipped, it is at this many median deviations from the row's median, and
 // only if that lowers the loss by this share.
 constexpr double kClip = 2, kClipGain = 0.01;

@@ -29,13 +29,14 @@ double capped_mean(const Values& values, double most, const Values& otherwise) {
   return sum / static_cast<double>(values.size());
 }
 
-// With each value held between the first and last percentiles, so that no few rows decide.
+// Of logarithms, each held near the first and last percentiles so that no wild row decides.
 double held_variance(Values values) {
   const auto tail = static_cast<ptrdiff_t>((values.size() + 48) / 100);
   std::nth_element(values.begin(), values.begin() + tail, values.end());
-  const double low = values[tail];
+  const double low = values[tail] - tuning::kWildLog;
   std::nth_element(values.begin(), values.end() - 1 - tail, values.end());
-  const double high = *(values.end() - 1 - tail), count = static_cast<double>(values.size());
+  const double high = *(values.end() - 1 - tail) + tuning::kWildLog,
+               count = static_cast<double>(values.size());
   double sum = 0, squares = 0;
   for (const double value : values) {
     const double held = std::clamp(value, low, high);
