@@ -21,6 +21,11 @@ Array<double> result(std::vector<size_t> shape, int threads, Write write) {
   return answer;
 }
 
+std::optional<Predictions> if_given(const py::object& given, size_t rows) {
+  if (given.is_none()) return std::nullopt;
+  return predictions_of(given, rows);
+}
+
 Array<double> predict(const Blend& blend, const HeldTable& table, const py::object& given,
                       int threads) {
   const Predictions predictions = predictions_of(given, table.rows);
@@ -31,17 +36,19 @@ Array<double> predict(const Blend& blend, const HeldTable& table, const py::obje
 
 Array<double> weights(const Blend& blend, const HeldTable& table, const py::object& given,
                       int threads) {
-  std::optional<Predictions> predictions;
-  if (!given.is_none()) predictions = predictions_of(given, table.rows);
+  const std::optional<Predictions> predictions = if_given(given, table.rows);
   return result({table.rows, blend.loss().models(), blend.loss().outputs()}, threads,
                 [&](Workers& workers, double* out) {
                   blend.weights(table, predictions ? &*predictions : nullptr, workers, out);
                 });
 }
 
-Array<double> intercepts(const Blend& blend, const HeldTable& table, int threads) {
-  return result({table.rows, blend.loss().outputs()}, threads,
-                [&](Workers& workers, double* out) { blend.intercepts(table, workers, out); });
+Array<double> intercepts(const Blend& blend, const HeldTable& table, const py::object& given,
+                         int threads) {
+  const std::optional<Predictions> predictions = if_given(given, table.rows);
+  return result({table.rows, blend.loss().outputs()}, threads, [&](Workers& workers, double* out) {
+    blend.intercepts(table, predictions ? &*predictions : nullptr, workers, out);
+  });
 }
 
 Array<double> solve_weights(const Array<double>& errors) {
@@ -92,7 +99,7 @@ void register_blend(py::module_& module) {
            })
       .def("predict", &predict, "table"_a, "predictions"_a, "threads"_a)
       .def("weights", &weights, "table"_a, "predictions"_a, "threads"_a)
-      .def("intercepts", &intercepts, "table"_a, "threads"_a)
+      .def("intercepts", &intercepts, "table"_a, "predictions"_a, "threads"_a)
       .def("root_only", &Blend::root_only)
       .def_property_readonly("loss", [](const Blend& blend) { return blend.loss().formula().loss; })
       .def_property_readonly("settings",

@@ -70,7 +70,9 @@ def test_an_absent_forecast_has_no_weight_and_the_rest_give_the_answer(regressor
     weights, answers = model.weights(new, forecasts), model.predict(new, forecasts)
     assert not weights[absent].any()
     assert_allclose(weights.sum(axis=1), 1)
-    assert_allclose(answers, model.intercepts(new) + np.nansum(weights * forecasts, axis=1))
+    assert_allclose(
+        answers, model.intercepts(new, forecasts) + np.nansum(weights * forecasts, axis=1)
+    )
     assert squared_error(answers, y) < 0.85 * squared_error(np.nanmean(forecasts, axis=1), y)
 
 

@@ -50,11 +50,11 @@ Blend::Blend(LossPtr loss, TreePtr regions, Corrections corrections)
     : loss_(std::move(loss)), regions_(std::move(regions)), corrections_(std::move(corrections)) {
   if (corrections_.size() != loss_->outputs())
     throw std::invalid_argument("a combiner's corrections do not match its classes or levels");
-  check_tree(regions_, loss_->outputs() * (loss_->models() + 1));
+  check_tree(regions_, loss_->outputs() * (loss_->terms() + 1));
   std::vector<const Tree*> trees{regions_.get()};
   for (const auto& own : corrections_)
     for (const TreePtr& tree : own) {
-      check_tree(tree, loss_->models() + 1);
+      check_tree(tree, loss_->terms() + 1);
       trees.push_back(tree.get());
     }
   features_ = features_of(trees);
@@ -75,7 +75,7 @@ void Blend::check_shape(const Table& table, const Predictions& predictions) cons
 template <class Visit>
 void Blend::for_each_output(const Router& router, size_t count, std::vector<double>& scratch,
                             Visit visit) const {
-  const size_t width = loss_->models() + 1;
+  const size_t width = loss_->terms() + 1;
   scratch.resize(count * width);
   int32_t regions[Router::kBlock], nodes[Router::kBlock];
   router.route(*regions_, regions);
@@ -94,7 +94,7 @@ void Blend::for_each_output(const Router& router, size_t count, std::vector<doub
 }
 
 void Blend::answer(const Router& router, Reading& reading, std::vector<double>& scratch) const {
-  const size_t count = reading.count, models = loss_->models();
+  const size_t count = reading.count, models = loss_->terms();
   for_each_output(router, count, scratch, [&](size_t output, const double* own) {
     reading.score(output, models, own, models + 1);
   });
@@ -131,7 +131,7 @@ void Blend::weights(const Table& table, const Predictions* predictions, Workers&
                         : nullptr;
         for_each_output(router, count, threads[thread].coefficients,
                         [&](size_t output, const double* own) {
-                          for (size_t i = 0; i < count; ++i, own += models + 1) {
+                          for (size_t i = 0; i < count; ++i, own += loss_->terms() + 1) {
                             const auto is_absent = [&](size_t k) {
                               return given && std::isnan(given[(k * width + output) * count + i]);
                             };
@@ -146,15 +146,25 @@ void Blend::weights(const Table& table, const Predictions* predictions, Workers&
       });
 }
 
-void Blend::intercepts(const Table& table, Workers& workers, double* out) const {
-  std::vector<std::vector<double>> scratch(workers.size());
+void Blend::intercepts(const Table& table, const Predictions* predictions, Workers& workers,
+                       double* out) const {
+  if (predictions) check_shape(table, *predictions);
+  const size_t models = loss_->models(), terms = loss_->terms();
+  std::vector<PerThread> threads(workers.size());
   for_each_block(table, features_, workers,
                  [&](const Router& router, size_t begin, size_t end, size_t thread) {
-                   for_each_output(
-                       router, end - begin, scratch[thread], [&](size_t output, const double* own) {
-                         for (size_t row = begin; row < end; ++row, own += loss_->models() + 1)
-                           out[row * loss_->outputs() + output] = *own;
-                       });
+                   const double* last = nullptr;
+                   if (predictions && terms > models) {
+                     Reading reading = threads[thread].load(*loss_, *predictions, begin, end);
+                     loss_->transform(reading);
+                     last = reading.inputs + models * reading.count;
+                   }
+                   for_each_output(router, end - begin, threads[thread].coefficients,
+                                   [&](size_t output, const double* own) {
+                                     for (size_t i = 0; i < end - begin; ++i, own += terms + 1)
+                                       out[(begin + i) * loss_->outputs() + output] =
+                                           last ? *own + own[terms] * last[i] : *own;
+                                   });
                  });
 }
 

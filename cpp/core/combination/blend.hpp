@@ -33,8 +33,9 @@ class Blend {
   // weight to the others, in equal parts.
   void weights(const Table& table, const Predictions* predictions, Workers& workers,
                double* out) const;
-  // Writes (rows, outputs).
-  void intercepts(const Table& table, Workers& workers, double* out) const;
+  // Writes (rows, outputs). Given predictions, they include the loss's own term.
+  void intercepts(const Table& table, const Predictions* predictions, Workers& workers,
+                  double* out) const;
 
   // Fills in the answers of a transformed reading, whose rows are loaded in the router.
   void answer(const Router& router, Reading& reading, std::vector<double>& scratch) const;

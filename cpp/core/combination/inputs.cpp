@@ -33,7 +33,7 @@ COMBITREE_KERNEL void add_scores(const float* u, const double* coefficients, siz
 }  // namespace
 
 Inputs::Inputs(const Loss& loss, const Observations& seen, Workers& workers, Rows only)
-    : loss_(loss), rows_(seen.predictions.rows), models_(loss.models()), outputs_(loss.outputs()) {
+    : loss_(loss), rows_(seen.predictions.rows), models_(loss.terms()), outputs_(loss.outputs()) {
   require_memory(4.0 * rows_ * (models_ + 1) * outputs_, "keeping the models' predictions");
   values_ = Aligned<float>(rows_ * models_ * outputs_);
   targets_ = Aligned<float>(stride() * loss.targets());

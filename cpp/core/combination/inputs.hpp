@@ -18,6 +18,7 @@ class Inputs {
 
   const Loss& loss() const { return loss_; }
   size_t rows() const { return rows_; }
+  // With the loss's own term, if it has one.
   size_t models() const { return models_; }
   size_t outputs() const { return outputs_; }
   // Rows, rounded up to whole lanes: the distance between two lines of targets.

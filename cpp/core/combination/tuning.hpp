@@ -63,8 +63,10 @@ constexpr double kAlike = 0.7;
 
 // Up to so many rows the defaults are these. More rows make each step surer, so it can be longer,
 // and they are sampled, so each stands for several and needs more shrinkage.
-constexpr double kSmallTable = 10000, kLearningRate = 0.15, kRateGrowth = 0.08, kMostRate = 0.3,
+constexpr double kSmallTable = 10000, kLearningRate = 0.15, kRateGrowth = 0.08, kMostRate = 0.7,
                  kBoostShrinkage = 25;
+// A forecast's objective is nearly quadratic, so its Newton steps hold over a greater length.
+constexpr double kForecastRateGrowth = 0.32;
 // Rows that depend on one another make a step less sure: the rate falls by this power of that.
 constexpr double kRateDependence = 0.25;
 // Each tree sees some of the columns, bin boundaries, models and rows. That is quicker, and the sum

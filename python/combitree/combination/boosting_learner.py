@@ -50,6 +50,9 @@ class BoostingLearner(Combiner):
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         options["seed"] = seed_of(self.random_state)
         folds = training.folds(self.cv, options["seed"]).with_newest_halved()
+        # Over time the level drifts, and a pull toward its past would mislead.
+        if self.fit_intercept and (folds.is_shuffled or folds.blocks is None):
+            options["settings"] |= {} if hasattr(self, "inputs") else {"level": []}
         with progress_bar(self.verbose, "boosting", "rounds") as report:
             result = _core.boost(training, folds, options, thread_count(self.n_jobs), report)
             if report:

@@ -132,10 +132,11 @@ class Combiner(Model):
         read = None if predictions is None else self._read(predictions, X, table)
         return self.blend_.weights(table, read, thread_count(self.n_jobs))
 
-    def _intercepts(self, X: Any) -> NDArray[np.float64]:
+    def _intercepts(self, X: Any, predictions: Any = None) -> NDArray[np.float64]:
         """Shape (rows, outputs), as stored."""
         table = self._table(X)
-        return self.blend_.intercepts(table, thread_count(self.n_jobs))
+        read = None if predictions is None else self._read(predictions, X, table)
+        return self.blend_.intercepts(table, read, thread_count(self.n_jobs))
 
     def _read(self, predictions: Any, X: Any, table: _core.Table) -> Predictions:
         return read_predictions(

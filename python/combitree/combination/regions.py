@@ -34,5 +34,5 @@ def coefficients(
     values: NDArray[np.float64], blend: _core.Blend
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """A node's values, as a Region's weights and intercepts."""
-    values = values.reshape(-1, blend.models + 1)
+    values = values.reshape(len(blend.corrections), -1)[:, : blend.models + 1]
     return values[:, 1:].T, values[:, 0] * blend.settings.get("unit", [1])[0] + 0.0

@@ -53,13 +53,14 @@ class Regressor(Combiner):
         share what it had."""
         return self._shaped(self._weights(X, predictions))
 
-    def intercepts(self, X: Any) -> NDArray[np.float64]:
+    def intercepts(self, X: Any, predictions: Any = None) -> NDArray[np.float64]:
         """What each row's region adds to the weighted sum, shape (rows,) or (rows, levels).
 
         It is in y's units, unless `intercept_per_spread_`. Then it is a multiple of the row's
-        spread: the mean gap between its forecasts and their mean.
+        spread: the mean gap between its forecasts and their mean. Boosting's may also have a slope
+        on that mean, which is included if `predictions` are given.
         """
-        return self._shaped(self._intercepts(X) * self.blend_.settings["unit"][0])
+        return self._shaped(self._intercepts(X, predictions) * self.blend_.settings["unit"][0])
 
     @property
     def quantiles_(self) -> NDArray[np.float64] | None:

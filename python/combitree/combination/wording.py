@@ -65,6 +65,9 @@ def formula(blend: _core.Blend, names: list[str]) -> list[str]:
     if blend.classifies:
         return lines
     lines.append("mean is that of a row's forecasts; a model that gave none is left out")
+    if "level" in settings:
+        lines[0] += " + slope * mean's distance from its usual level"
+        lines.append("the slope starts at 0, and lets a region discount all the forecasts together")
     if clip := settings["clip"][0]:
         lines.append(
             f"forecasts are first held within {clip:g} median absolute deviations of their median"

@@ -63,7 +63,7 @@ class Team {
 
   // The average of the boosters [first, last) after so many rounds.
   Blend blend(size_t rounds, size_t first, size_t last) const {
-    const size_t width = fit_.loss->models() + 1;
+    const size_t width = fit_.loss->terms() + 1;
     const double share = 1.0 / (last - first);
     std::vector<double> start(outputs_ * width);
     Blend::Corrections corrections(outputs_);
@@ -114,8 +114,10 @@ class Team {
 
 RoundOptions round_options(const Fit& fit, const BoostOptions& options) {
   const double size = std::max(1.0, fit.rows.size() / tuning::kSmallTable);
+  const double growth = fit.loss->classifies() ? tuning::kRateGrowth : tuning::kForecastRateGrowth;
   const double rate =
-      std::min(tuning::kLearningRate * std::pow(size, tuning::kRateGrowth), tuning::kMostRate);
+      std::min(tuning::kLearningRate * std::pow(std::max(1.0, size / fit.dependence), growth),
+               tuning::kMostRate);
   return {options.learning_rate.value_or(rate / std::pow(fit.dependence, tuning::kRateDependence)),
           fit.options.shrinkage.value_or(tuning::kBoostShrinkage * std::sqrt(size))};
 }

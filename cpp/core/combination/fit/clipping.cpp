@@ -78,7 +78,9 @@ void reconsider_clipping(Fit& fit) {
   double totals[2] = {};
   for (size_t i = 0; i < test.size(); ++i)
     totals[0] += std::min(with[i], most), totals[1] += std::min(without[i], most);
-  if (totals[1] < (1 - tuning::kPilotGain) * totals[0]) fit.loss = plain;
+  // More rows than the sample's will teach more of where a lone model is right.
+  const double more = std::log10(static_cast<double>(fit.rows.size()) / sample.size());
+  if (totals[1] < (1 - tuning::kPilotGain * (1 - more)) * totals[0]) fit.loss = plain;
 }
 
 }  // namespace combitree

@@ -84,7 +84,7 @@ BlockSums Fit::objective(Rows some, const std::vector<double>& coefficients) con
 Blend::TreePtr Fit::finished(TreeParts parts, double total) const {
   const size_t models = loss->models();
   for (size_t at = 0; loss->is_centred() && !options.convex && at < parts.values.size();
-       at += models + 1) {
+       at += loss->terms() + 1) {
     double* weights = &parts.values[at + 1];
     const double lacking = total - std::accumulate(weights, weights + models, 0.0);
     for (const size_t k : recorded) weights[k] += lacking / recorded.size();

@@ -68,7 +68,7 @@ std::vector<double> design_effects(const Fit& fit) {
 
 // Those with a record, best first, each by its objective alone.
 std::vector<size_t> ranked_models(const Fit& fit, Rows some) {
-  const size_t models = fit.loss->models(), outputs = fit.loss->outputs();
+  const size_t models = fit.loss->terms(), outputs = fit.loss->outputs();
   const std::vector<Row> sample = sample_of(some, tuning::kSettingRows);
   const std::vector<double> losses = sum_over(sample, kLeafBlock, models, fit.workers,
                                               [&](Rows rows, double* sum, Scratch& scratch) {

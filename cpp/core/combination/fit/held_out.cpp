@@ -53,24 +53,23 @@ std::vector<double> node_objectives(const Fit& fit, const Tree& tree, Rows rows)
 
 std::vector<double> node_losses(const Fit& fit, const Tree& tree, Rows rows) {
   const Loss& loss = *fit.loss;
-  return along_paths(fit, tree, rows, 1,
-                     [&](Rows some, const Path& path, double* sums, Scratch& scratch) {
-                       Reading reading(loss.formula(), some, scratch.doubles);
-                       loss.load(fit.seen.predictions, reading);
-                       loss.transform(reading);
-                       double y[kLeafBlock], losses[kLeafBlock];
-                       fit.seen.target.values.gather(some.data, some.size, y);
-                       for (const int32_t node : path) {
-                         for (size_t output = 0; output < loss.outputs(); ++output)
-                           reading.score(output, loss.models(),
-                                         tree.value(node) + output * (loss.models() + 1), 0);
-                         loss.finish(reading);
-                         loss.report(reading.answers, y, some.size, losses);
-                         for (size_t i = 0; i < some.size; ++i)
-                           *sums += fit.seen.target.weights[some[i]] * losses[i];
-                         ++sums;
-                       }
-                     });
+  return along_paths(
+      fit, tree, rows, 1, [&](Rows some, const Path& path, double* sums, Scratch& scratch) {
+        Reading reading(loss.formula(), some, scratch.doubles);
+        loss.load(fit.seen.predictions, reading);
+        loss.transform(reading);
+        double y[kLeafBlock], losses[kLeafBlock];
+        fit.seen.target.values.gather(some.data, some.size, y);
+        for (const int32_t node : path) {
+          for (size_t output = 0; output < loss.outputs(); ++output)
+            reading.score(output, loss.terms(), tree.value(node) + output * (loss.terms() + 1), 0);
+          loss.finish(reading);
+          loss.report(reading.answers, y, some.size, losses);
+          for (size_t i = 0; i < some.size; ++i)
+            *sums += fit.seen.target.weights[some[i]] * losses[i];
+          ++sums;
+        }
+      });
 }
 
 }  // namespace combitree

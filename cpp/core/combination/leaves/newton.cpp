@@ -69,6 +69,7 @@ NewtonLeaf::NewtonLeaf(const Inputs& inputs, const LeafOptions& options, const P
   for (size_t output = 0; output < outputs_; ++output) {
     anchor_.push_back(0);
     anchor_.insert(anchor_.end(), prior.weights.begin(), prior.weights.end());
+    anchor_.resize((output + 1) * inputs_);
   }
 }
 

@@ -35,6 +35,7 @@ Ridge Ridge::for_root(const Loss& loss, const Prior& prior, bool convex) {
   if (convex || ridge.outputs_ == 1) weight *= 1 - std::exchange(ridge.sharing_, 0);
   for (const double firmness : prior.firmness)
     ridge.own_.push_back(firmness * (ridge.own_.empty() ? prices.intercept : weight));
+  ridge.own_.resize(loss.terms() + 1, 1e30);
   return ridge;
 }
 
@@ -43,7 +44,7 @@ Ridge Ridge::of_rows(const Loss& loss, double shrinkage, double dependence, bool
   Ridge ridge;
   ridge.outputs_ = loss.outputs();
   ridge.convex_ = convex;
-  ridge.own_.assign(loss.models() + 1, dependence * rows * loss.prices().region_weight);
+  ridge.own_.assign(loss.terms() + 1, dependence * rows * loss.prices().region_weight);
   ridge.own_[0] = rows * loss.prices().region_intercept;
   return ridge;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 #include "combination/losses/forecasts.hpp"
 #include "combination/tuning.hpp"
@@ -67,6 +68,8 @@ void ForecastLoss::settle(const Observations* seen) {
     learn_units(*seen, sample);
     if (may_clip) learn_clip(*seen, sample);
     if (may_clip && clip_ == 0) learn_units(*seen, sample);
+    if (formula_.settings.erase("level") && width() == 1 && !levels_scales_)
+      learn_level(*seen, sample);
     formula_.settings["clip"] = {clip_};
     formula_.settings["unit"] = {unit_};
     formula_.settings["by_spread"] = {by_spread_ ? 1.0 : 0.0};
@@ -74,6 +77,24 @@ void ForecastLoss::settle(const Observations* seen) {
   clip_ = setting("clip", 1, 0, 1e6)[0];
   unit_ = setting("unit", 1, 1e-150, 1e151)[0];
   by_spread_ = setting("by_spread", 1, 0, 1)[0] > 0;
+  if (!formula_.settings.count("level")) return;
+  level_ = setting("level", 3, -1e151, 1e151);
+  if (width() > 1 || !(level_[1] > 0 && level_[2] > 0))
+    throw std::invalid_argument("a combiner's level is out of range");
+}
+
+// From the middle eight tenths of the centres, which are 2.56 normal deviations wide.
+void ForecastLoss::learn_level(const Observations& seen, Rows sample) {
+  Values centres;
+  for_each_block(seen, sample, [&](Reading& reading, const double*) {
+    measure(reading);
+    centres.insert(centres.end(), reading.centres, reading.centres + reading.count);
+  });
+  std::sort(centres.begin(), centres.end());
+  const size_t count = centres.size();
+  const double scale = (centres[count * 9 / 10] - centres[count / 10]) / 2.56;
+  if (scale > 1e-150 && models() < kMostModels)
+    formula_.settings["level"] = {centres[count / 2], scale, tuning::kWild};
 }
 
 // Clipping would silence a lone model that is right, so it must beat every single model as well as

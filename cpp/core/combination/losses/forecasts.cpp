@@ -113,6 +113,9 @@ void ForecastLoss::transform(Reading& reading) const {
   for (size_t i = 0; i < reading.count; ++i)
     reading.units[i] = by_spread_ ? unit_ * reading.units[i] : unit_;
   dispatch<divide_by_units>(reading.inputs, models() * width(), reading.count, +reading.units);
+  double* own = reading.inputs + models() * reading.count;
+  for (size_t i = 0; !level_.empty() && i < reading.count; ++i)
+    own[i] = std::clamp((reading.centres[i] - level_[0]) / level_[1], -level_[2], level_[2]);
 }
 
 void ForecastLoss::finish(Reading& reading) const {

@@ -11,7 +11,7 @@ Reading::Reading(const Formula& formula, Rows some, std::vector<double>& scratch
   scratch.resize(std::max(scratch.size(), size(formula, count)));
   predictions = scratch.data();
   inputs = predictions + lines * count;
-  answers = inputs + lines * count;
+  answers = inputs + (lines + 1) * count;
   centres = answers + formula.width * count;
   units = centres + formula.width * count;
 }

@@ -5,7 +5,7 @@
 // output        a score with coefficients of its own: one for each class or quantile level, but
 // only
 //               one for two classes.
-// coefficients  (outputs, 1 + models): for each output the intercept b, then the weights w.
+// coefficients  (outputs, 1 + terms): for each output the intercept b, then the weights w.
 // objective     what training minimises. It is scaled like a negative log-likelihood, and may be a
 //               smoothed or robust version of the loss that is reported.
 // price         a price of p costs p x^2 / 2 of objective for moving a coefficient by x.
@@ -36,7 +36,7 @@ struct Reading {
   Reading(const Formula& formula, Rows rows, std::vector<double>& scratch);
   // How much of the scratch space it takes.
   static size_t size(const Formula& formula, size_t count) {
-    return (2 * (formula.models + 1) * formula.width + 1) * count;
+    return (2 * (formula.models + 1) * formula.width + 2) * count;
   }
 
   // Writes an output's scores among the answers. Row i's coefficients are at `own + i * step`.
@@ -45,7 +45,7 @@ struct Reading {
   Rows rows;
   size_t count;
   double* predictions;  // (models, width), with NaN where absent.
-  double* inputs;       // (outputs, models)
+  double* inputs;       // (outputs, terms)
   double* answers;      // (width). Before Loss::finish, the (outputs) scores.
   double* centres;      // (outputs), and
   double* units;        // (1): for the loss's own use.
@@ -80,6 +80,9 @@ class Loss {
   size_t models() const { return formula_.models; }
   size_t width() const { return formula_.width; }
   virtual size_t outputs() const { return width(); }
+  // The inputs: one for each model and, with one output, perhaps one more of the loss's own. The
+  // global blend gives that no weight.
+  virtual size_t terms() const { return models(); }
   // True if the target is a class code.
   virtual bool classifies() const = 0;
 

@@ -30,12 +30,19 @@ def forecast_outputs(
         centres.append(centre)
         sound.append(f"{present} > 0")
     scale = dialect.real(unit)
+    if "level" in blend.settings:
+        origin, step, limit = blend.settings["level"]
+        level = query.define(
+            "level", f"({centres[0]} - {dialect.real(origin)}) / {dialect.real(step)}"
+        )
+        held = query.held(level, dialect.real(-limit), dialect.real(limit))
+        gaps[0].append(query.define("level", f"{scale} * ({held})"))
     if by_spread:
         scale = query.define("unit", f"{scale} * ({total(spreads)}) / {blend.width}")
     answered = query.define("answered", total(sound, " AND "))
     answers = [
-        query.define("answer", f"{centre} + {score(level, gaps[level], scale)}")
-        for level, centre in enumerate(centres)
+        query.define("answer", f"{centre} + {score(place, gaps[place], scale)}")
+        for place, centre in enumerate(centres)
     ]
     if len(answers) > 1:  # Quantiles never cross.
         answers = [
