@@ -30,6 +30,8 @@ def forecast_outputs(
         centres.append(centre)
         sound.append(f"{present} > 0")
     scale = dialect.real(unit)
+    if by_spread:
+        scale = query.define("unit", f"{scale} * ({total(spreads)}) / {blend.width}")
     if "level" in blend.settings:
         origin, step, limit = blend.settings["level"]
         level = query.define(
@@ -37,8 +39,6 @@ def forecast_outputs(
         )
         held = query.held(level, dialect.real(-limit), dialect.real(limit))
         gaps[0].append(query.define("level", f"{scale} * ({held})"))
-    if by_spread:
-        scale = query.define("unit", f"{scale} * ({total(spreads)}) / {blend.width}")
     answered = query.define("answered", total(sound, " AND "))
     answers = [
         query.define("answer", f"{centre} + {score(place, gaps[place], scale)}")
